@@ -1,0 +1,62 @@
+"""All that a plugin may import from evapp. It loads no numeric library."""
+
+from evapp.api.classifiers import Classifier, Evidence, Examples, Explains, Learned
+from evapp.api.documents import Documents, Tokenizer, Tokens, Vocabulary
+from evapp.api.errors import (
+    Cancelled,
+    EvappError,
+    NeedsConfirming,
+    NotFound,
+    PluginError,
+    StorageError,
+    UsageError,
+)
+from evapp.api.hooks import hookimpl
+from evapp.api.monitor import Monitor
+from evapp.api.records import Problem, Record
+from evapp.api.representations import (
+    Context,
+    Fitted,
+    HasTopics,
+    KnowsWords,
+    Matrix,
+    Representation,
+    State,
+    Topic,
+)
+from evapp.api.specs import API_VERSION, Option, Spec, Trait
+
+__all__ = [
+    "API_VERSION",
+    "Cancelled",
+    "Classifier",
+    "Context",
+    "Documents",
+    "EvappError",
+    "Evidence",
+    "Examples",
+    "Explains",
+    "Fitted",
+    "HasTopics",
+    "KnowsWords",
+    "Learned",
+    "Matrix",
+    "Monitor",
+    "NeedsConfirming",
+    "NotFound",
+    "Option",
+    "PluginError",
+    "Problem",
+    "Record",
+    "Representation",
+    "Spec",
+    "State",
+    "StorageError",
+    "Tokenizer",
+    "Tokens",
+    "Topic",
+    "Trait",
+    "UsageError",
+    "Vocabulary",
+    "hookimpl",
+]

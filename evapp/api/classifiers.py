@@ -1,0 +1,62 @@
+"""What a classifier implements. The core encodes labels, splits, calibrates and stores."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+from evapp.api.documents import Documents
+from evapp.api.representations import Context, State
+
+if TYPE_CHECKING:
+    from numpy import ndarray
+    from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True)
+class Examples:
+    """What a classifier learns from."""
+
+    inputs: Any
+    """The labelled documents: a `Matrix`, or `Documents` with the trait DOCUMENTS."""
+    targets: csr_array
+    """Documents by labels, boolean. Every column has an example."""
+    multi: bool
+    """Whether a document may have any number of labels. Otherwise each row has exactly one."""
+    folds: ndarray
+    """Each row's cross-validation fold, from 0. Duplicates share a fold."""
+    unlabelled: Documents
+    """The rest of the corpus, which may be empty or huge."""
+
+
+@dataclass(frozen=True)
+class Learned:
+    state: State
+    held_out: ndarray | None = None
+    """Scores for examples, each from a fit that didn't see its label. They calibrate the model.
+    Without them, the core fits again to get some."""
+    held_out_rows: ndarray | None = None
+    """The examples that `held_out` scores, if not all of them."""
+
+
+class Classifier(Protocol):
+    def fit(self, examples: Examples, context: Context) -> Learned: ...
+
+    def scores(self, state: State, inputs: Any) -> ndarray:
+        """Documents by labels; higher is likelier. With several labels, above 0 means yes."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One reason for a label."""
+
+    word: str
+    weight: float
+    note: str = ""
+    """Where it fired, such as a node and the context words that were present."""
+
+
+class Explains(Protocol):
+    def explain(self, state: State, inputs: Any, columns: Sequence[int]) -> list[list[Evidence]]:
+        """For each document, the reasons for the label in its entry of `columns`, best first."""

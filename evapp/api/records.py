@@ -1,0 +1,37 @@
+"""Documents on their way into a project."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(slots=True)
+class Record:
+    """A document as its source gives it."""
+
+    text: str
+    id: str | None = None
+    title: str = ""
+    labels: tuple[str, ...] | None = None
+    """None is unlabelled; empty is the decision that no label applies."""
+    fields: dict[str, Any] = field(default_factory=dict)
+    pages: tuple[int, ...] = ()
+    """The offset in the text at which each page begins."""
+    source: str | None = None
+    """The absolute path of its file; None for standard input and Python objects."""
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A record or file that was left out, and why."""
+
+    reason: str
+    source: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = [self.source, self.line and f"line {self.line}"]
+        where = ", ".join(part for part in place if part)
+        return f"{where}: {self.reason}" if where else self.reason
