@@ -1,0 +1,92 @@
+"""A document is the weighted mean of its words, blended with the documents nearest to it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from evapp.api import Context, Documents, State
+from evapp_wordspace.algebra import POWER_ITERATIONS, lengths, truncated_svd, unit
+from evapp_wordspace.anchors import MOST_ANCHORS, neighbourhood
+from evapp_wordspace.words import choose_terms, place_words, weigh
+
+MOST_DOCUMENTS = 20_000
+MOST_COUNTS = 2_000_000
+"""Bounds on the sample that is learned from: its documents, and their distinct words in all."""
+PROBE = 200
+"""Documents that are read to learn how long the rest are."""
+OWN_SHARE = 0.5
+"""What a document's own words count for, beside 1 for its neighbourhood."""
+
+
+@dataclass
+class Wordspace:
+    dimensions: int
+    neighbours: int
+
+    def fit(self, documents: Documents, context: Context) -> State:
+        def tick(step: int) -> None:
+            context.progress("Learning words", step, POWER_ITERATIONS + 1)
+
+        random = np.random.default_rng(context.seed)
+        counts = _sample(documents, random).counts
+        terms, weights = choose_terms(counts, documents.vocabulary.stop)
+        weighted = weigh(counts, terms, weights)
+        weighted = weighted[np.flatnonzero(np.diff(weighted.indptr))]
+        if not weighted.nnz:
+            return {"terms": terms, "weights": weights, "words": np.zeros((0, 1), np.float16)}
+        directions, strengths = truncated_svd(weighted, self.dimensions, random, tick)
+        tick(POWER_ITERATIONS)
+        # The square root keeps the few broadest subjects from drowning the finer ones.
+        words = place_words(weighted, directions * np.sqrt(strengths)).astype(np.float16)
+        chosen = random.permutation(weighted.shape[0])[:MOST_ANCHORS]
+        anchors = self._fit_anchors(_mean_of_words(weighted[chosen], words))
+        tick(POWER_ITERATIONS + 1)
+        return {"terms": terms, "weights": weights, "words": words, **anchors}
+
+    def transform(self, state: State, documents: Documents) -> np.ndarray:
+        weighted = weigh(documents.counts, state["terms"], state["weights"])
+        vectors = _mean_of_words(weighted, state["words"])
+        if "centre" not in state:
+            return vectors
+        vectors = _centred(vectors, state["centre"])
+        if not state["neighbours"]:
+            return vectors
+        around = neighbourhood(vectors, state["anchors"], state["blended"], state["neighbours"])
+        return unit(OWN_SHARE * vectors + around)
+
+    def word_vectors(self, state: State) -> tuple[np.ndarray, np.ndarray]:
+        return state["terms"], state["words"].astype(np.float32)
+
+    def _fit_anchors(self, vectors: np.ndarray) -> State:
+        centre = vectors.mean(axis=0)
+        anchors = _centred(vectors, centre)
+        # In a small corpus, the sixteenth nearest document is about something else.
+        neighbours = min(self.neighbours, math.isqrt(len(anchors)) // 2)
+        if not neighbours:
+            return {"centre": centre, "neighbours": 0}
+        blended = neighbourhood(anchors, anchors, anchors, neighbours)
+        return {"centre": centre, "neighbours": neighbours, "anchors": anchors, "blended": blended}
+
+
+def _sample(documents: Documents, random: np.random.Generator) -> Documents:
+    if len(documents) <= MOST_ANCHORS:
+        return documents
+    order = random.permutation(len(documents))
+    distinct_words = documents.subset(np.sort(order[:PROBE])).counts.nnz / PROBE
+    size = int(np.clip(MOST_COUNTS / max(distinct_words, 1), MOST_ANCHORS, MOST_DOCUMENTS))
+    return documents if size >= len(documents) else documents.subset(np.sort(order[:size]))
+
+
+def _mean_of_words(weighted: csr_array, words: np.ndarray) -> np.ndarray:
+    # Widening every word's vector would take far longer than the rest of a query.
+    used = np.flatnonzero(np.bincount(weighted.indices))
+    return unit(weighted[:, used] @ words[used].astype(np.float32))
+
+
+def _centred(vectors: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """Without what all documents share. One that has no known word stays empty."""
+    return unit(vectors - centre * (lengths(vectors) > 0))
