@@ -11,6 +11,7 @@ from evapp.api.errors import (
     StorageError,
     UsageError,
 )
+from evapp.api.files import Content, InputFile, Reader, Row, Writer
 from evapp.api.hooks import hookimpl
 from evapp.api.monitor import Monitor
 from evapp.api.records import Problem, Record
@@ -30,6 +31,7 @@ __all__ = [
     "API_VERSION",
     "Cancelled",
     "Classifier",
+    "Content",
     "Context",
     "Documents",
     "EvappError",
@@ -38,6 +40,7 @@ __all__ = [
     "Explains",
     "Fitted",
     "HasTopics",
+    "InputFile",
     "KnowsWords",
     "Learned",
     "Matrix",
@@ -47,8 +50,10 @@ __all__ = [
     "Option",
     "PluginError",
     "Problem",
+    "Reader",
     "Record",
     "Representation",
+    "Row",
     "Spec",
     "State",
     "StorageError",
@@ -58,5 +63,6 @@ __all__ = [
     "Trait",
     "UsageError",
     "Vocabulary",
+    "Writer",
     "hookimpl",
 ]

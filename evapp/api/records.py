@@ -21,6 +21,8 @@ class Record:
     source: str | None = None
     """The absolute path of its file; None for standard input and Python objects."""
     line: int | None = None
+    whole_file: bool = False
+    """Whether it is all of its file, so that its id is only that file's path."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,6 +72,8 @@ class Spec:
 class Trait:
     """Capabilities that a `Spec` declares."""
 
+    ISOLATED = "isolated"
+    """Reader: a bad file can hang or crash it, so it runs in a process of its own."""
     SPARSE = "sparse"
     """Representation: sparse vectors, so cheap that they are made afresh and never stored."""
     PRETRAINED = "pretrained"

@@ -1,0 +1,65 @@
+"""What readers and writers implement. They deal in plain rows; the core finds the columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO, Protocol, TypeAlias
+
+from evapp.api.records import Problem
+
+PREDICTED_COLUMNS = ("predicted_labels", "predicted_scores")
+"""Where an export puts a model's guesses. They are never read back as labels or fields."""
+PAGES_COLUMN = "page_offsets"
+
+Row: TypeAlias = tuple[int | None, dict[str, Any] | list[str]]
+"""The line on which a row begins, and either JSON values by name or a table's cells.
+
+Give a table whole, from its first row: the core finds the header among the cells.
+"""
+
+
+@dataclass(slots=True)
+class Content:
+    """What a file holds when it is one document."""
+
+    text: str
+    title: str = ""
+    fields: dict[str, Any] = field(default_factory=dict)
+    pages: tuple[int, ...] = ()
+    """The offset in the text at which each page begins."""
+
+
+class InputFile(Protocol):
+    """A file or standard input, decompressed and held to the limits. Read it once, in one way."""
+
+    def lines(self) -> Iterator[str]:
+        """The decoded lines, with their endings."""
+
+    def text(self) -> str:
+        """All of the decoded text."""
+
+    def binary(self) -> BinaryIO:
+        """The bytes, seekable."""
+
+    def is_column(self, name: str) -> bool:
+        """Whether a name is a usual or chosen one for the text, title, id or labels."""
+
+    def report(self, finding: str) -> None:
+        """Tell the person about a guess, such as "separated by semicolons"."""
+
+
+class Reader(Protocol):
+    def read(self, file: InputFile) -> Iterable[Row | Content | Problem]:
+        """Yield a `Problem` for a bad record. Raise `EvappError` to give up on the file."""
+
+
+class Writer(Protocol):
+    def write(
+        self, rows: Iterable[dict[str, Any]], columns: Sequence[str], output: BinaryIO
+    ) -> Iterator[Problem]:
+        """Write every row, and yield a `Problem` with the id of each that lost something.
+
+        A row has `id`, `title`, `text` and `labels` (None if unlabelled), and may have any of
+        the other `columns`. `output` may be a pipe.
+        """

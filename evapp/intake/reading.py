@@ -1,0 +1,159 @@
+"""Reads one file, with its reader, into records. A failure ends that file alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
+
+from evapp.api import Cancelled, EvappError, Problem, Record
+from evapp.api.files import Content
+from evapp.intake import limits
+from evapp.intake.opening import OpenFile
+from evapp.intake.options import ReadOptions
+from evapp.intake.rows import RowReader, too_long
+from evapp.intake.sources import Source
+from evapp.intake.tables import name_cells
+from evapp.registry import Registry
+
+_SIGNATURES = {
+    "jsonl": r'\s*\{\s*".*\}[ \t]*(\r|\n|$)',
+    "json": r'\s*(\[\s*[{"]|\{\s*")',
+    "ris": r"(.*\n){0,20}TY  - ",
+}
+
+
+class FileReading:
+    """Iterate to read. Afterwards, `findings` has the guesses that were made."""
+
+    def __init__(
+        self, source: Source, registry: Registry, options: ReadOptions, need_text: bool
+    ) -> None:
+        self.source = source
+        self.findings: list[str] = []
+        self.doubts: list[str] = []
+        self.position: Callable[[], int] = lambda: 0
+        self._registry = registry
+        self._options = options
+        self._need_text = need_text
+
+    def __iter__(self) -> Iterator[Record | Problem]:
+        try:
+            with OpenFile(self.source.path, self._options) as file:
+                self.findings = file.findings
+                self.position = lambda: file.bytes_read
+                for item in self._read(file):
+                    yield self._check_decoding(item, file) if file.damaged else item
+                if file.encoding and not file.encoding.lower().startswith(("utf-8", "ascii")):
+                    file.findings.insert(0, f"decoded as {file.encoding}")
+        except Cancelled:
+            raise
+        except Exception as error:
+            # Parsers raise anything at all on a damaged file.
+            yield Problem(_explain(error), self.source.location)
+
+    def _read(self, file: OpenFile) -> Iterator[Record | Problem]:
+        name = self.source.format or self._recognise(file)
+        items = _until_failure(self._create(name).read(file))
+        # What kind of reader this is shows in the first thing that isn't a problem.
+        for first in items:
+            if not isinstance(first, Problem):
+                break
+            yield Problem(first.reason, self.source.location, first.line)
+        else:
+            return
+        if isinstance(first, Content):
+            yield self._document(first)
+            return
+        items = chain([first], items)
+        cells = isinstance(first[1], list)
+        rows = RowReader(self.source.location, self._options, self._need_text, cells)
+        yield from self._mark(rows.read(name_cells(items, file) if cells else items))
+        if rows.columns:
+            self.doubts = rows.columns.doubts
+            if any(found not in ([], [role]) for role, found in rows.columns.roles.items()):
+                file.report(rows.columns.describe())
+
+    def _create(self, name: str) -> Any:
+        declared = {option.name for option in self._registry.spec("reader", name).options}
+        given = {k: v for k, v in self._options.reader_options.items() if k in declared}
+        return self._registry.create("reader", name, self._registry.options("reader", name, given))
+
+    def _recognise(self, file: OpenFile) -> str:
+        beginning = file.beginning()
+        name = next((n for n, sign in _SIGNATURES.items() if re.match(sign, beginning)), None)
+        if name is None:
+            cells = re.split(r"[,;\t|]", beginning.partition("\n")[0][:10_000])
+            known = sum(file.is_column(cell.strip().strip('"')) for cell in cells)
+            plain = "text" if self.source.location else "lines"
+            name = "csv" if known > 1 or (known and cells[0].strip() == "id") else plain
+        if self.source.location and name != "text":
+            file.report(f"read as {name}")
+        return name
+
+    def _document(self, content: Content) -> Record | Problem:
+        source = self.source
+        if len(content.text) > limits.DOCUMENT_CHARACTERS:
+            return Problem(too_long(), source.location)
+        return Record(
+            content.text,
+            self._options.id_prefix.replace("{file}", "") + source.name
+            if source.location
+            else None,
+            content.title,
+            (source.label,) if source.label else None,
+            content.fields,
+            content.pages,
+            source.location,
+            whole_file=source.location is not None,
+        )
+
+    def _mark(self, items: Iterator[Record | Problem]) -> Iterator[Record | Problem]:
+        if not self._options.id_prefix and not self.source.label:
+            return items
+        stem = self.source.path.name.removesuffix(".gz").rpartition(".") if self.source.path else ()
+        prefix = self._options.id_prefix.replace("{file}", (stem[0] or stem[2]) if stem else "")
+        return mark(items, prefix, self.source.label)
+
+    def _check_decoding(self, item: Record | Problem, file: OpenFile) -> Record | Problem:
+        if isinstance(item, Problem) or self._options.replace_undecodable:
+            return item
+        if "\ufffd" not in f"{item.id}{item.title}{item.text}{item.labels}{item.fields}":
+            return item
+        reason = (
+            f"It has bytes that aren't {file.encoding}. Name the right --encoding, "
+            "or keep the rest of it with --replace-undecodable."
+        )
+        return Problem(reason, item.source, item.line)
+
+
+def mark(
+    items: Iterator[Record | Problem], prefix: str, label: str | None = None
+) -> Iterator[Record | Problem]:
+    """Put a prefix before each id, and a label on each record that has none."""
+    for item in items:
+        if isinstance(item, Record):
+            item.id = item.id and prefix + item.id
+            if label and item.labels is None:
+                item.labels = (label,)
+        yield item
+
+
+def _until_failure(items: Any) -> Iterator[Any]:
+    """The rows before a failure are good, even those still held back to find the columns."""
+    try:
+        yield from items
+    except Exception as error:
+        yield Problem(_explain(error))
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, EvappError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"It can't be read: {error.strerror}."
+    if isinstance(error, MemoryError):
+        return "It needs too much memory to read. Split it."
+    cause = str(error).rstrip(".")[:200] or type(error).__name__
+    return f"It is damaged, or not in the format that its name says: {cause}."

@@ -1,0 +1,112 @@
+"""Turns rows of named values into records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from evapp.api import Problem, Record
+from evapp.api.files import PAGES_COLUMN
+from evapp.intake import limits, values
+from evapp.intake.columns import Columns, find_columns
+from evapp.intake.options import ReadOptions
+
+_ROWS_TO_FIND_COLUMNS = 100
+_MOST_COLUMNS = 20_000
+
+
+class RowReader:
+    """Reads the rows of one source. In `cells`, every value is a string and blank means none."""
+
+    def __init__(
+        self, source: str | None, options: ReadOptions, need_text: bool, cells: bool = False
+    ) -> None:
+        self.columns: Columns | None = None
+        self._source = source
+        self._options = options
+        self._need_text = need_text
+        self._cells = cells
+        self._names: dict[str, None] = {}
+        separator = options.label_separator
+        self._separator = "" if separator is None and not cells else separator
+
+    def read(self, items: Iterator[Any]) -> Iterator[Record | Problem]:
+        start = list(islice(items, _ROWS_TO_FIND_COLUMNS))
+        if rows := [item[1] for item in start if type(item) is tuple]:
+            self._meet([name for row in rows for name in row])
+        known = set(self._names)
+        for item in chain(start, items):
+            if type(item) is not tuple:
+                yield Problem(item.reason, self._source, item.line)
+                continue
+            line, row = item
+            try:
+                if not self.columns or not known.issuperset(row):
+                    self._meet(list(row))
+                    known = set(self._names)
+                yield self._record(row, line)
+            except ValueError as error:
+                yield Problem(str(error), self._source, line)
+
+    def _meet(self, names: list[str]) -> None:
+        """Take in new column names: in JSON, the first labels may come on any line."""
+        merged = self._names | dict.fromkeys(names)
+        if len(merged) > _MOST_COLUMNS:
+            raise ValueError(f"The records have more than {_MOST_COLUMNS:,} different keys.")
+        self._names = merged
+        self.columns = find_columns(list(merged), self._options, self._need_text, self.columns)
+        roles = self.columns.roles
+        self._texts, self._labels = roles["text"], roles["labels"]
+        self._text = self._texts[0] if len(self._texts) == 1 else None
+        self._title = next(iter(roles["title"]), None)
+        self._id = next(iter(roles["id"]), None)
+        self._fields = self.columns.fields
+        self._paged = PAGES_COLUMN in merged and not self._cells
+
+    def _record(self, row: dict[Any, Any], line: int | None) -> Record:
+        # The tests of type spare the usual record every call: this runs for each one.
+        text = row.get(self._text)
+        if type(text) is not str:
+            text = self._joined_text(row)
+        title = row.get(self._title, "")
+        if type(title) is not str:
+            title = values.as_text(title, "title")
+        if len(text) + len(title) > limits.DOCUMENT_CHARACTERS:
+            raise ValueError(too_long())
+        name = row.get(self._id)
+        if name is not None and type(name) is not str:
+            name = values.as_name(name, "id")
+        if name and self._cells:
+            name = name.strip()
+        labels = self._read_labels(row) if self._labels else None
+        fields = self._read_fields(row) if self._fields else {}
+        pages = values.as_pages(row.get(PAGES_COLUMN) or []) if self._paged else ()
+        return Record(text, name or None, title, labels, fields, pages, self._source, line)
+
+    def _joined_text(self, row: dict[Any, Any]) -> str:
+        present = [name for name in self._texts if name in row]
+        if self._need_text and not present and self._title not in row:
+            raise ValueError(f"It has no '{(self._texts or [self._title])[0]}'.")
+        parts = (values.as_text(row[name], "text") for name in present)
+        return "\n\n".join(part for part in parts if part)
+
+    def _read_labels(self, row: dict[Any, Any]) -> tuple[str, ...] | None:
+        labels = None
+        for name in self._labels:
+            found = values.as_labels(row.get(name), self._separator)
+            if found is not None:
+                labels = tuple(dict.fromkeys(labels + found)) if labels else found
+        return labels
+
+    def _read_fields(self, row: dict[Any, Any]) -> dict[str, Any]:
+        stored = self._fields
+        if self._cells:
+            return {stored[name]: cell for name, cell in row.items() if cell and name in stored}
+        fields = {stored[name]: value for name, value in row.items() if name in stored}
+        values.check_nesting(fields)
+        return fields
+
+
+def too_long() -> str:
+    return f"It is longer than {limits.DOCUMENT_CHARACTERS:,} characters. Split it."

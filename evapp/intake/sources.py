@@ -1,0 +1,146 @@
+"""Finds the files that paths and folders stand for, and the reader of each."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evapp.api import Monitor, NotFound, Problem
+from evapp.intake.options import ReadOptions
+from evapp.registry import Registry
+
+_CLUTTER = (".", "~$", "__MACOSX")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file to read."""
+
+    path: Path | None
+    """Absolute. None is standard input."""
+    format: str | None
+    """Its reader's name, or None if only its content can tell."""
+    label: str | None = None
+    size: int = 0
+    modified: int | None = None
+    """In nanoseconds. None for a pipe, which is never the same twice."""
+
+    @property
+    def location(self) -> str | None:
+        return str(self.path) if self.path and self.modified is not None else None
+
+    @property
+    def name(self) -> str:
+        """Its path as a person would type it from here."""
+        if self.path is None:
+            return "standard input"
+        here = Path.cwd()
+        return (
+            self.path.relative_to(here) if self.path.is_relative_to(here) else self.path
+        ).as_posix()
+
+
+def find_sources(
+    paths: Sequence[str | os.PathLike], registry: Registry, options: ReadOptions, monitor: Monitor
+) -> list[Source | Problem]:
+    """Every file to read, once each. Raises `NotFound` if a path isn't there."""
+    finder = _Finder(registry, options)
+    found: dict[object, Source | Problem] = {}
+    for given in paths:
+        for item in finder.expand(given):
+            found.setdefault(item.path if isinstance(item, Source) else item, item)
+            monitor.progress("Finding files", len(found))
+    if passed := finder.passed_over:
+        kinds = ", ".join(f"{count:,} {ending}" for ending, count in passed.most_common(8))
+        monitor.notice(
+            f"Passed over files that no reader takes ({kinds}). "
+            "To read a kind as text, name it, as in --include '*.log'."
+        )
+    return list(found.values())
+
+
+class _Finder:
+    def __init__(self, registry: Registry, options: ReadOptions) -> None:
+        self.passed_over: Counter[str] = Counter()
+        self._options = options
+        self._formats = {
+            ending: spec.name for spec in registry.specs("reader") for ending in spec.extensions
+        }
+        self._included = _matcher(options.include)
+        self._excluded = _matcher(options.exclude)
+        if options.format:
+            registry.spec("reader", options.format)
+
+    def expand(self, given: str | os.PathLike) -> Iterator[Source | Problem]:
+        if str(given) == "-":
+            yield Source(None, self._options.format)
+            return
+        path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100
+        if not given or not os.path.exists(path):  # noqa: PTH110
+            raise NotFound(f"There is no file or folder called '{given}'. Check the path.")
+        if path.is_dir():
+            yield from self._walk(path.resolve())
+        else:
+            # Databases export RIS, and Excel exports tables, under the name .txt.
+            by_ending = None if _ending(path) == ".txt" else self._formats.get(_ending(path))
+            yield _source(path.parent.resolve() / path.name, self._options.format or by_ending)
+
+    def _walk(self, root: Path) -> Iterator[Source | Problem]:
+        errors: list[OSError] = []
+        for folder, subfolders, files in os.walk(root, onerror=errors.append):
+            within = Path(folder).relative_to(root).as_posix()
+            prefix = "" if within == "." else f"{within}/"
+            subfolders[:] = sorted(
+                name for name in subfolders if self._wanted(name, f"{prefix}{name}/")
+            )
+            self.passed_over.update(
+                "linked folder" for name in subfolders if Path(folder, name).is_symlink()
+            )
+            label = within if prefix and self._options.folder_labels else None
+            for name in sorted(files):
+                path = Path(folder, name)
+                if self._wanted(name, prefix + name) and (kind := self._kind(path, prefix + name)):
+                    yield _source(path, kind, label) if path.is_file() else _irregular(path)
+        yield from (Problem(f"{error.strerror}.", error.filename) for error in errors)
+
+    def _wanted(self, name: str, relative: str) -> bool:
+        return not name.startswith(_CLUTTER) and not self._excluded(relative)
+
+    def _kind(self, path: Path, relative: str) -> str | None:
+        if self._options.include and not self._included(relative):
+            return None
+        ending = _ending(path)
+        if kind := self._options.format or self._formats.get(ending):
+            return kind
+        if self._options.include or not ending or ending[1:].isdigit():
+            return "text"
+        if ending not in (".db", ".db-wal", ".db-shm"):  # The project itself.
+            self.passed_over[ending] += 1
+        return None
+
+
+def _ending(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _source(path: Path, kind: str | None, label: str | None = None) -> Source | Problem:
+    shown = os.fsencode(path).decode(errors="replace")
+    if shown != str(path):
+        return Problem("Its name isn't valid Unicode. Rename it.", shown)
+    status = path.stat()
+    return Source(path, kind, label, status.st_size, status.st_mtime_ns if path.is_file() else None)
+
+
+def _irregular(path: Path) -> Problem:
+    return Problem("It is a broken link, a pipe or a device, not a file.", str(path))
+
+
+def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    if not patterns:
+        return lambda _: False
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(patterns).match_file

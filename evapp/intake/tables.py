@@ -1,0 +1,71 @@
+"""Turns a table's cells into values by name: finds the header, and checks each row against it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from evapp.api import EvappError, Problem
+from evapp.api.cells import unguard
+from evapp.intake.opening import OpenFile
+
+_HEADER_WITHIN = 30
+
+
+def name_cells(items: Iterator[Any], file: OpenFile) -> Iterator[Any]:
+    """Rows of cells become rows of named values. Problems pass through."""
+    items = (item for item in items if isinstance(item, Problem) or any(map(str.strip, item[1])))
+    start = list(islice(items, _HEADER_WITHIN))
+    rows = [item for item in start if not isinstance(item, Problem)]
+    header_line, header = 0, []
+    if not file.options.header:
+        width = max((len(cells) for _, cells in rows), default=0)
+        header = [str(number + 1) for number in range(width)]
+    elif rows:
+        header_line, header = _find_header(rows, file)
+    names = _names(header)
+    for item in chain(start, items):
+        if isinstance(item, Problem):
+            yield item
+        elif item[0] > header_line and item[1] != header:  # Joined files repeat their header.
+            yield _name(item[0], item[1], names)
+
+
+def _find_header(rows: list[tuple[int, list[str]]], file: OpenFile) -> tuple[int, list[str]]:
+    """The first row that has usual names, unless a row as wide as the data comes before it."""
+    widths = [sum(1 for cell in cells if cell.strip()) for _, cells in rows]
+    known = [sum(map(file.is_column, cells)) for _, cells in rows]
+    usual = Counter(widths).most_common(1)[0][0]
+    wide = next(place for place, width in enumerate(widths) if width >= usual)
+    named = [place for place, count in enumerate(known) if count > 1 or (count and place <= wide)]
+    place = max(named, key=lambda place: min(known[place], 2), default=wide)
+    line, header = rows[place]
+    if place:
+        file.report(f"header on line {line}, and the lines above it passed over")
+    if not known[place] and len(rows) == 1:
+        raise EvappError("It has one row, with no usual column name. If that is data: --no-header.")
+    return line, header
+
+
+def _names(header: list[str]) -> list[str]:
+    names: list[str] = []
+    seen: Counter[str] = Counter()
+    for number, cell in enumerate(header, 1):
+        name = unguard(cell).strip() or f"column_{number}"
+        # Spaces keep a repeated name distinct, yet as usual a name as the first: so, ambiguous.
+        names.append(name + " " * seen[name])
+        seen[name] += 1
+    return names
+
+
+def _name(line: int, cells: list[str], names: list[str]) -> tuple[int, dict[str, str]] | Problem:
+    if len(cells) > len(names) and any(map(str.strip, cells[len(names) :])):
+        reason = (
+            f"It has {len(cells)} cells, but the header has {len(names)}. "
+            "Put quotes around a cell that holds the separator."
+        )
+        return Problem(reason, line=line)
+    cells = cells + [""] * (len(names) - len(cells))
+    return line, dict(zip(names, map(unguard, cells), strict=False))
