@@ -11,7 +11,7 @@ from evapp.api.errors import (
     StorageError,
     UsageError,
 )
-from evapp.api.files import Content, InputFile, Reader, Row, Writer
+from evapp.api.files import Content, InputFile, Loss, Reader, Row, Writer
 from evapp.api.hooks import hookimpl
 from evapp.api.monitor import Monitor
 from evapp.api.records import Problem, Record
@@ -43,6 +43,7 @@ __all__ = [
     "InputFile",
     "KnowsWords",
     "Learned",
+    "Loss",
     "Matrix",
     "Monitor",
     "NeedsConfirming",

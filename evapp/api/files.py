@@ -42,6 +42,9 @@ class InputFile(Protocol):
     def binary(self) -> BinaryIO:
         """The bytes, seekable."""
 
+    def decode(self, data: bytes, declared: str | None = None) -> str:
+        """Text from bytes that lie inside the file, which may say what their encoding is."""
+
     def is_column(self, name: str) -> bool:
         """Whether a name is a usual or chosen one for the text, title, id or labels."""
 
@@ -54,11 +57,22 @@ class Reader(Protocol):
         """Yield a `Problem` for a bad record. Raise `EvappError` to give up on the file."""
 
 
+@dataclass(frozen=True)
+class Loss:
+    """Something of a document that a format couldn't hold."""
+
+    id: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.id}: {self.reason}"
+
+
 class Writer(Protocol):
     def write(
         self, rows: Iterable[dict[str, Any]], columns: Sequence[str], output: BinaryIO
-    ) -> Iterator[Problem]:
-        """Write every row, and yield a `Problem` with the id of each that lost something.
+    ) -> Iterable[Loss]:
+        """Write every row, and yield whatever was lost.
 
         A row has `id`, `title`, `text` and `labels` (None if unlabelled), and may have any of
         the other `columns`. `output` may be a pipe.

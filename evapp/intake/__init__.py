@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-from evapp.api import Monitor, Problem, Record, UsageError
+from evapp.api import Monitor, Problem, Record, Trait, UsageError
 from evapp.intake.objects import read_objects
 from evapp.intake.options import ReadOptions
 from evapp.intake.reading import FileReading
 from evapp.intake.sources import Source, find_sources
 from evapp.registry import Registry
 
+if TYPE_CHECKING:
+    from evapp.intake.isolation import Finished
+
 __all__ = ["ReadOptions", "read_records"]
 
 _DEFAULTS = ReadOptions()
 _SILENT = Monitor()
 _RECORDS_BETWEEN_PROGRESS = 1024
-_FILES_REPORTED_SINGLY = 20
 
 
 def read_records(
@@ -60,25 +62,45 @@ def read_sources(
     monitor: Monitor,
     need_text: bool = True,
 ) -> Iterator[Record | Problem]:
+    """Each file's records together, and then a notice of what was guessed about the files."""
     yield from (source for source in sources if isinstance(source, Problem))
     files = [source for source in sources if isinstance(source, Source)]
     total = sum(source.size for source in files) or None
     done = 0
-    findings: Counter[str] = Counter()
-    for source in files:
-        reading = FileReading(source, registry, options, need_text)
+    notices: defaultdict[str, list[Source]] = defaultdict(list)
+
+    def tick(within: int = 0) -> None:
+        monitor.progress("Reading", done + within, total)
+
+    for reading in _readings(files, registry, options, need_text, tick):
         for count, item in enumerate(reading):
             if not count % _RECORDS_BETWEEN_PROGRESS:
-                monitor.progress("Reading", done + reading.position(), total)
+                tick(reading.position())
             yield item
-        done += source.size
-        for doubt in reading.doubts:
-            monitor.notice(f"{source.name}: {doubt}")
-        if len(files) > _FILES_REPORTED_SINGLY:
-            findings.update(reading.findings)
-        elif reading.findings:
-            monitor.notice(f"{source.name}: {'; '.join(reading.findings)}.")
-    for finding, count in findings.most_common(_FILES_REPORTED_SINGLY):
-        monitor.notice(f"{count:,} of the files: {finding}.")
-    if total:
-        monitor.progress("Reading", total, total)
+        done += reading.source.size
+        for notice in filter(None, ["; ".join(reading.findings), *reading.doubts]):
+            notices[notice].append(reading.source)
+    tick()
+    for notice, alike in notices.items():
+        others = f" and {len(alike) - 1:,} more" if len(alike) > 1 else ""
+        monitor.notice(f"{alike[0].name}{others}: {notice.removesuffix('.')}.")
+
+
+def _readings(
+    files: list[Source],
+    registry: Registry,
+    options: ReadOptions,
+    need_text: bool,
+    tick: Callable[[], None],
+) -> Iterator[FileReading | Finished]:
+    risky = {spec.name for spec in registry.specs("reader") if Trait.ISOLATED in spec.traits}
+    apart = []
+    for source in files:
+        if source.format in risky and source.location:
+            apart.append(source)
+        else:
+            yield FileReading(source, registry, options, need_text)
+    if apart:
+        from evapp.intake.isolation import read_isolated
+
+        yield from read_isolated(apart, options, need_text, tick)

@@ -6,7 +6,7 @@ import codecs
 import io
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, Self
@@ -88,6 +88,18 @@ class OpenFile:
             _check_expansion(stream.seek(0, io.SEEK_END), unpacked)
         stream.seek(0)
         return stream
+
+    def decode(self, data: bytes, declared: str | None = None) -> str:
+        if data.isascii() and not declared:
+            return data.decode("ascii")
+        # Mail that says GB2312 or ASCII is often something wider, so that counts only if it fits.
+        with suppress(LookupError, ValueError):
+            if declared:
+                return data.decode(declared)
+        self.encoding = self.options.encoding or _detect(data)
+        text = data.decode(self.encoding, errors="replace")
+        self.damaged = self.damaged or "\ufffd" in text
+        return text
 
     def _chunks(self) -> Iterator[bytes]:
         stream = self._stream

@@ -96,24 +96,23 @@ class FileReading:
         source = self.source
         if len(content.text) > limits.DOCUMENT_CHARACTERS:
             return Problem(too_long(), source.location)
+        if source.location is None:
+            return Record(content.text, None, content.title, None, content.fields, content.pages)
         return Record(
             content.text,
-            self._options.id_prefix.replace("{file}", "") + source.name
-            if source.location
-            else None,
+            self._options.id_prefix.replace("{file}", "") + source.name,
             content.title,
             (source.label,) if source.label else None,
-            content.fields,
+            source.fields | content.fields,
             content.pages,
             source.location,
-            whole_file=source.location is not None,
+            whole_file=True,
         )
 
     def _mark(self, items: Iterator[Record | Problem]) -> Iterator[Record | Problem]:
         if not self._options.id_prefix and not self.source.label:
             return items
-        stem = self.source.path.name.removesuffix(".gz").rpartition(".") if self.source.path else ()
-        prefix = self._options.id_prefix.replace("{file}", (stem[0] or stem[2]) if stem else "")
+        prefix = self._options.id_prefix.replace("{file}", self.source.stem)
         return mark(items, prefix, self.source.label)
 
     def _check_decoding(self, item: Record | Problem, file: OpenFile) -> Record | Problem:

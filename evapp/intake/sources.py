@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -31,6 +32,22 @@ class Source:
     @property
     def location(self) -> str | None:
         return str(self.path) if self.path and self.modified is not None else None
+
+    @property
+    def stem(self) -> str:
+        return Path(self.path.name.removesuffix(".gz")).stem if self.path else ""
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """What a search can filter by, when the file is one document."""
+        if self.path is None or self.modified is None:
+            return {}
+        ending = _ending(self.path)[1:]
+        return {
+            "path": self.path.as_posix(),
+            "type": ending if ending[:1].isalpha() else "txt",
+            "date": time.strftime("%Y-%m-%d", time.localtime(max(0, self.modified) / 1e9)),
+        }
 
     @property
     def name(self) -> str:

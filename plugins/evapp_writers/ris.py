@@ -1,0 +1,52 @@
+"""RIS. Labels, and whatever else has no tag, go in notes that the reader understands."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, BinaryIO
+
+import rispy
+
+from evapp.api import Loss
+
+_TAGS = {name: tag for tag, name in rispy.TAG_KEY_MAPPING.items() if tag not in ("ER", "UK")}
+_TAGS |= {"text": _TAGS.pop("abstract")}
+_BARE_TAG = re.compile(r"[A-Z][A-Z0-9]")
+_NOTE = "evapp: "
+
+
+class Ris:
+    def write(
+        self, rows: Iterable[dict[str, Any]], columns: Sequence[str], output: BinaryIO
+    ) -> list[Loss]:
+        for row in rows:
+            lines = (f"{tag}  - {value}\r\n" for tag, value in _tagged(row))
+            output.write("".join([*lines, "ER  - \r\n\r\n"]).encode())
+        return []
+
+
+def _tagged(row: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    rest = {name: value for name, value in row.items() if value not in (None, "")}
+    yield "TY", _one_line(str(rest.pop("type_of_reference", "GEN")))
+    for name, value in list(rest.items()):
+        tag = _tag(name)
+        items = value if isinstance(value, list) else [value]
+        if tag and items and all(isinstance(item, str) for item in items):
+            yield from ((tag, _one_line(item)) for item in items)
+            if name not in ("id", "title", "text") or value == _one_line(value):
+                del rest[name]
+    for name, value in rest.items():
+        yield "N1", _NOTE + json.dumps({name: value}, ensure_ascii=False)
+
+
+def _tag(name: str) -> str | None:
+    # The reader keeps a vendor's own tags under their two letters.
+    unknown = _BARE_TAG.fullmatch(name) and name not in rispy.TAG_KEY_MAPPING
+    return name if unknown else _TAGS.get(name)
+
+
+def _one_line(text: str) -> str:
+    """A line break could begin what looks like another tag."""
+    return " ".join(line.strip() for line in text.splitlines() if line.strip())
