@@ -11,10 +11,18 @@ if TYPE_CHECKING:
 
 
 class Tokenizer(Protocol):
-    """Finds the words in a script that is written without spaces."""
+    """Finds the words in a script that is written without spaces.
 
-    characters: str
-    """The script, as the inside of a regular expression's character class."""
+    The text is folded first, and so are its file options: see docs/architecture.md.
+    """
+
+    @property
+    def characters(self) -> str:
+        """The script, as the inside of a regular expression's character class."""
+
+    @property
+    def version(self) -> str:
+        """Changes when the same text may be cut differently."""
 
     def segment(self, runs: list[str]) -> list[str]:
         """Return each unbroken run of those characters with spaces put between its words."""

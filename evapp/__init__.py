@@ -1,0 +1,62 @@
+"""Search, label and classify your own documents.
+
+with evapp.open("tickets.db") as project:
+    project.add("tickets.csv")
+    hits = project.search("refund late")
+"""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from evapp.api import (
+    Cancelled,
+    EvappError,
+    Monitor,
+    NeedsConfirming,
+    NotFound,
+    PluginError,
+    Record,
+    StorageError,
+    UsageError,
+)
+
+if TYPE_CHECKING:
+    from evapp.project import Project
+    from evapp.registry import Registry
+
+__all__ = [
+    "Cancelled",
+    "EvappError",
+    "Monitor",
+    "NeedsConfirming",
+    "NotFound",
+    "PluginError",
+    "Record",
+    "StorageError",
+    "UsageError",
+    "open",
+    "plugins",
+]
+
+
+def open(
+    path: str | os.PathLike[str] | None = None,
+    corpus: str = "default",
+    monitor: Monitor | None = None,
+) -> Project:
+    """One corpus of a project file: by default $EVAPP_DB, or else ./evapp.db.
+
+    The file and the corpus are made when documents are first added.
+    """
+    from evapp.project import Project
+
+    return Project(path or os.environ.get("EVAPP_DB") or "evapp.db", corpus, monitor or Monitor())
+
+
+def plugins() -> Registry:
+    """The installed components with their options, and the plugins that failed to load."""
+    from evapp.registry import installed
+
+    return installed()

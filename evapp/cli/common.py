@@ -1,0 +1,89 @@
+"""The options and arguments that commands share."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+import evapp
+from evapp.cli.progress import command_monitor
+from evapp.display import printable
+
+if TYPE_CHECKING:
+    from evapp.project import Project
+
+Result = TypeVar("Result")
+
+
+def open_project(corpus: str | None = None) -> Project:
+    """The project that --db and --corpus name. It is closed when the command ends."""
+    context = click.get_current_context()
+    chosen = context.find_root().params
+    project = evapp.open(chosen["db"], corpus or chosen["corpus"], command_monitor())
+    return context.with_resource(project)
+
+
+def pass_project(command: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(command)
+    def with_project(**parameters: Any) -> Any:
+        return command(open_project(), **parameters)
+
+    return with_project
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Go on only with --yes, or when the person at the terminal says so."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise evapp.NeedsConfirming(f"{question} Pass --yes to go ahead.")
+    command_monitor().clear()
+    click.confirm(f"{printable(question)} Go ahead?", abort=True, err=True)
+
+
+def confirming(action: Callable[[bool], Result], yes: bool) -> Result:
+    """Run `action(force)`, and force it only once a person has heard what it would discard."""
+    try:
+        return action(False)
+    except evapp.NeedsConfirming as warning:
+        confirm(str(warning), yes)
+    return action(True)
+
+
+def _as_pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict:
+    if malformed := [pair for pair in given if "=" not in pair]:
+        raise click.BadParameter(f"write KEY=VALUE, not '{malformed[0]}'.")
+    return dict(pair.split("=", 1) for pair in given)
+
+
+PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Don't ask first.")
+using_option = click.option(
+    "--using", metavar="NAME", help="A representation: `evapp plugins` lists them."
+)
+where_option = click.option("--where", metavar="QUERY", help="Only documents that match a query.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="Seed for random choices."
+)
+plugin_options = click.option(
+    "-o",
+    "--option",
+    "options",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_as_pairs,
+    help="An option of the plugin: `evapp plugins NAME` lists them.",
+)
+
+
+def k_option(default: int, what: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        "-k", type=click.IntRange(1), default=default, show_default=True, help=f"How many {what}."
+    )

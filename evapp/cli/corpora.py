@@ -1,0 +1,134 @@
+"""evapp status, corpora, config and index."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from evapp.cli.common import (
+    confirming,
+    json_option,
+    open_project,
+    pass_project,
+    plugin_options,
+    seed_option,
+    using_option,
+    yes_option,
+)
+from evapp.cli.output import print_facts, print_json, print_table, say
+from evapp.display import counted
+
+if TYPE_CHECKING:
+    from evapp.project import Project
+    from evapp.project.corpora import Status
+
+
+@click.command("status")
+@json_option
+@pass_project
+def status_command(project: Project, as_json: bool) -> None:
+    """Count the documents and labels, and show what has been learned.
+
+    Example: evapp status
+    """
+    status = project.status()
+    learned = list(dict.fromkeys(each.name for each in project.representations()))
+    if as_json:
+        print_json([asdict(status) | {"representations": learned}])
+        return
+    print_facts(
+        [
+            ("project", str(project.path)),
+            ("corpus", status.corpus),
+            ("documents", status.documents),
+            ("labelled", status.labelled),
+            ("skipped", status.skipped),
+            ("labels", status.labels),
+            *_settings(status),
+            ("representations", ", ".join(learned) or "none yet"),
+        ]
+    )
+
+
+@click.command("corpora")
+@click.option("--remove", metavar="NAME", help="Remove a corpus. Asks first if it has labels.")
+@yes_option
+@json_option
+def corpora_command(remove: str | None, yes: bool, as_json: bool) -> None:
+    """List the file's corpora, or remove one.
+
+    Example: evapp corpora
+    """
+    project = open_project(remove)
+    if remove:
+        confirming(lambda force: project.remove_corpus(force=force), yes)
+        say(f"Removed the corpus {remove}.")
+    elif as_json:
+        print_json(project.corpora())
+    else:
+        columns = ["corpus", "documents", "labelled", "labels", "language"]
+        print_table(columns, [[getattr(s, name) for name in columns] for s in project.corpora()])
+
+
+@click.command("config")
+@click.option("--language", help="The stemmer's language, such as french, or none.")
+@click.option("--tokenizer", metavar="NAME", help="The Chinese segmenter: rjieba, or jieba.")
+@plugin_options
+@click.option(
+    "--labels-each",
+    type=click.Choice(["one", "several", "auto"]),
+    help="How many labels a document takes.",
+)
+@json_option
+@pass_project
+def config_command(
+    project: Project, options: dict[str, str], as_json: bool, **changes: Any
+) -> None:
+    """Show or change the corpus's settings.
+
+    Another language or tokenizer analyses the documents afresh. Labels stay; models must be
+    trained again.
+
+    Example: evapp config --tokenizer jieba -o dictionary=names.txt
+    """
+    if options or any(changes.values()):
+        status = project.configure(tokenizer_options=options, **changes)
+    else:
+        status = project.status()
+    if as_json:
+        print_json([status])
+    else:
+        print_facts(_settings(status))
+
+
+@click.command("index")
+@using_option
+@plugin_options
+@seed_option
+@json_option
+@pass_project
+def index_command(
+    project: Project, using: str | None, options: dict[str, str], seed: int, as_json: bool
+) -> None:
+    """Learn a representation now, with the options that it keeps from then on.
+
+    Example: evapp index --using em -o classes=800
+    """
+    learned = project.index(using, options, seed=seed)
+    if as_json:
+        print_json([learned])
+    else:
+        say(f"Learned {learned.name} from {counted(learned.documents, 'document')}.")
+
+
+def _settings(status: Status) -> list[tuple[str, str]]:
+    return [
+        (
+            "labels each",
+            status.labels_each + (" (inferred)" if status.labels_each_inferred else ""),
+        ),
+        ("language", status.language),
+        ("tokenizer", status.tokenizer),
+    ]

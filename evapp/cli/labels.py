@@ -1,0 +1,239 @@
+"""evapp label and its subcommands."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from evapp.api import NotFound
+from evapp.cli.common import PATH, confirm, json_option, k_option, pass_project, yes_option
+from evapp.cli.output import notice, print_json, print_table, report_left_out, say
+from evapp.display import counted
+
+if TYPE_CHECKING:
+    from evapp.project import Project
+
+
+@click.group("label")
+def label_command() -> None:
+    """Label documents, and look after the labels. Every change can be undone.
+
+    Example: evapp label add T-1001 billing
+    """
+
+
+@label_command.command("add")
+@click.argument("words", nargs=-1, required=True, metavar="[ID] LABEL...")
+@click.option("--where", metavar="QUERY", help="Label every document that matches, in place of ID.")
+@yes_option
+@pass_project
+def add(project: Project, words: tuple[str, ...], where: str | None, yes: bool) -> None:
+    """Add labels to a document, or to every hit of a query.
+
+    Example: evapp label add --where "invoice OR receipt" billing
+    """
+    if where is None:
+        _changed(project.add_labels(words[0], words[1:]))
+    else:
+        matching = counted(project.count(where), "document")
+        confirm(f"This would add {', '.join(words)} to {matching}.", yes)
+        _changed(project.label_matching(where, words))
+
+
+@label_command.command("set")
+@click.argument("id")
+@click.argument("labels", nargs=-1)
+@click.option("--none", is_flag=True, help="Say that no label applies.")
+@pass_project
+def set_(project: Project, id: str, labels: tuple[str, ...], none: bool) -> None:
+    """Give a document exactly these labels, in place of any that it has.
+
+    Example: evapp label set T-1001 delivery
+    """
+    if none == bool(labels):
+        raise click.UsageError("Give either labels or --none.")
+    _changed(project.label(id, labels))
+
+
+@label_command.command("remove")
+@click.argument("id")
+@click.argument("labels", nargs=-1)
+@pass_project
+def remove(project: Project, id: str, labels: tuple[str, ...]) -> None:
+    """Take labels off a document: all of them, if none is named.
+
+    Example: evapp label remove T-1001 billing
+    """
+    _changed(project.remove_labels(id, labels))
+
+
+@label_command.command("skip")
+@click.argument("ids", nargs=-1, required=True)
+@pass_project
+def skip(project: Project, ids: tuple[str, ...]) -> None:
+    """Set documents aside, to come back to.
+
+    Example: evapp label skip T-1001
+    """
+    _changed(project.skip(ids))
+
+
+@label_command.command("note")
+@click.argument("id")
+@click.argument("text")
+@pass_project
+def note(project: Project, id: str, text: str) -> None:
+    """Write a note on a document. An empty one clears it.
+
+    Example: evapp label note T-1001 "ask the warehouse"
+    """
+    project.note(id, text)
+    say("Noted." if text else "Note cleared.")
+
+
+@label_command.command("import")
+@click.argument("paths", nargs=-1, required=True, type=PATH)
+@click.option("--overwrite", is_flag=True, help="Replace decisions made in evapp too.")
+@json_option
+@pass_project
+def import_(project: Project, paths: tuple[Path, ...], overwrite: bool, as_json: bool) -> None:
+    """Set labels from records that have `id` and `labels`.
+
+    Example: evapp label import decisions.csv
+    """
+    report = project.import_labels(list(paths), overwrite=overwrite)
+    if as_json:
+        print_json([report])
+    else:
+        say(
+            f"{report.changed:,} labelled, {report.unchanged:,} unchanged, "
+            f"{report.without_labels:,} without labels, {len(report.left_out):,} left out."
+        )
+    if report.kept:
+        notice(
+            f"Kept the labels of {counted(report.kept, 'document')} decided in evapp. "
+            "Use --overwrite to replace them."
+        )
+    report_left_out(report.left_out)
+
+
+@label_command.command("list")
+@json_option
+@pass_project
+def list_(project: Project, as_json: bool) -> None:
+    """List the labels, with how many documents have each.
+
+    Example: evapp label list
+    """
+    labels = sorted(project.labels(), key=lambda label: -label.documents)
+    if as_json:
+        print_json(labels)
+    elif labels:
+        rows = [(label.name, label.documents, label.description) for label in labels]
+        print_table(["label", "documents", "description"], rows)
+    else:
+        notice("There are no labels yet. `evapp next` suggests documents to label first.")
+
+
+@label_command.command("describe")
+@click.argument("label")
+@click.argument("description")
+@pass_project
+def describe(project: Project, label: str, description: str) -> None:
+    """Say what a label means, making it if it is new.
+
+    Example: evapp label describe billing "Charges, invoices and payment methods"
+    """
+    project.describe_label(label, description)
+    say(f"Described {label}.")
+
+
+@label_command.command("rename")
+@click.argument("old")
+@click.argument("new")
+@pass_project
+def rename(project: Project, old: str, new: str) -> None:
+    """Give a label another name. Models follow.
+
+    Example: evapp label rename billing payments
+    """
+    project.rename_label(old, new)
+    say(f"Renamed {old} to {new}.")
+
+
+@label_command.command("merge")
+@click.argument("labels", nargs=-1, required=True)
+@click.argument("into")
+@pass_project
+def merge(project: Project, labels: tuple[str, ...], into: str) -> None:
+    """Merge labels into the last one named. Models follow.
+
+    Example: evapp label merge returns delivery
+    """
+    project.merge_labels(labels, into)
+    say(f"Merged {', '.join(labels)} into {into}.")
+
+
+@label_command.command("delete")
+@click.argument("label")
+@pass_project
+def delete(project: Project, label: str) -> None:
+    """Take a label off every document.
+
+    Example: evapp label delete technical
+    """
+    project.delete_label(label)
+    say(f"Deleted {label}. `evapp label undo` brings it back.")
+
+
+@label_command.command("undo")
+@pass_project
+def undo(project: Project) -> None:
+    """Undo the last change to labels. A bulk change is one step.
+
+    Example: evapp label undo
+    """
+    action = project.undo()
+    if action is None:
+        raise NotFound("There is nothing to undo.")
+    say(f"Undid: {action.summary}")
+
+
+@label_command.command("redo")
+@pass_project
+def redo(project: Project) -> None:
+    """Redo the change that was last undone.
+
+    Example: evapp label redo
+    """
+    action = project.redo()
+    if action is None:
+        raise NotFound("There is nothing to redo.")
+    say(f"Redid: {action.summary}")
+
+
+@label_command.command("history")
+@click.argument("id", required=False)
+@k_option(20, "steps")
+@json_option
+@pass_project
+def history(project: Project, id: str | None, k: int, as_json: bool) -> None:
+    """List the changes to labels, or to one document's, the newest first.
+
+    Example: evapp label history T-1001
+    """
+    steps = project.history(id, limit=k)
+    if as_json:
+        print_json(steps)
+        return
+    undone = {"undone": " (undone)", "abandoned": " (undone)"}
+    rows = [
+        (s.time, s.kind, s.documents or None, s.summary + undone.get(s.state, "")) for s in steps
+    ]
+    print_table(["time", "kind", "documents", "change"], rows)
+
+
+def _changed(documents: int) -> None:
+    say(f"Changed {counted(documents, 'document')}.")

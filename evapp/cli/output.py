@@ -1,0 +1,110 @@
+"""Results go to standard output, for people or for scripts; all else goes to standard error."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from evapp.api import Problem
+from evapp.cli.progress import command_monitor
+from evapp.display import counted, one_line, printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_PROBLEMS_SHOWN_ON_A_TERMINAL = 20
+_PIPED_WIDTH = 200
+
+
+def say(line: str = "") -> None:
+    command_monitor().clear()
+    click.echo(printable(line))
+
+
+def notice(message: str) -> None:
+    command_monitor().notice(message)
+
+
+def print_json(items: Iterable[Any]) -> None:
+    """One line for each dict, dataclass or named tuple."""
+    import orjson
+
+    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+    sys.stdout.flush()
+    write, monitor, on_terminal = sys.stdout.buffer.write, command_monitor(), sys.stdout.isatty()
+    for item in items:
+        if on_terminal:
+            monitor.clear()
+        write(orjson.dumps(item, default=_as_json, option=options))
+    sys.stdout.buffer.flush()
+
+
+def console() -> Console:
+    """Never reads markup, since most of what it prints is people's text."""
+    from rich.console import Console
+
+    command_monitor().clear()
+    width = None if sys.stdout.isatty() else _PIPED_WIDTH
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Cells are text, numbers, None or Rich `Text`. The first column is never cut or wrapped."""
+    from rich.table import Table
+
+    rows = list(rows)
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for place, name in enumerate(columns):
+        numeric = any(isinstance(row[place], int | float) for row in rows)
+        table.add_column(
+            one_line(name),
+            justify="right" if numeric else "left",
+            no_wrap=numeric or not place,
+            overflow="fold",
+        )
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    target = console()
+    with target.capture() as captured:
+        target.print(table)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()), color=True)
+
+
+def print_facts(facts: Iterable[tuple[str, Any]]) -> None:
+    """Names and values, one pair a line."""
+    from rich.cells import cell_len
+
+    pairs = [(one_line(name), _cell(value)) for name, value in facts]
+    width = max(cell_len(name) for name, _ in pairs)
+    for name, value in pairs:
+        say(f"{name}{' ' * (width - cell_len(name))}  {value}")
+
+
+def report_left_out(problems: Sequence[Problem]) -> None:
+    """List what was left out and, if anything was, exit with status 1."""
+    if not problems:
+        return
+    shown = problems[:_PROBLEMS_SHOWN_ON_A_TERMINAL] if sys.stderr.isatty() else problems
+    notice("\n".join(f"Left out: {problem}" for problem in shown))
+    if hidden := len(problems) - len(shown):
+        notice(f"And {counted(hidden, 'other')}. Send standard error to a file to list them all.")
+    raise click.exceptions.Exit(1)
+
+
+def _cell(value: Any) -> Any:
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return one_line(value) if isinstance(value, str) else value
+
+
+def _as_json(value: Any) -> Any:
+    return value._asdict() if hasattr(value, "_asdict") else str(value)

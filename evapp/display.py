@@ -1,0 +1,25 @@
+"""Makes people's text safe to put on a terminal."""
+
+import re
+
+# Control codes, and the overrides that would reverse the rest of a line.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Keeps line breaks, tabs and the length, so that offsets into the text still hold."""
+    return _UNSAFE.sub(_stand_in, text)
+
+
+def one_line(text: str, most: int | None = None) -> str:
+    """Printable, with runs of white space closed up, and cut to `most` characters."""
+    line = " ".join(printable(text).split())
+    return line if most is None or len(line) <= most else f"{line[: most - 1]}…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _stand_in(match: re.Match[str]) -> str:
+    return " " if match[0].isspace() else "\ufffd"

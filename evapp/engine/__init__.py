@@ -1,0 +1,1 @@
+"""One open corpus: its analysis, index, label log and representations."""

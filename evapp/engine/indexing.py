@@ -1,0 +1,86 @@
+"""Puts analysed documents into the index, and takes them out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from evapp.api import Tokens
+from evapp.store import corpora, documents, segments
+from evapp.store import words as stored_words
+from evapp.store.database import Database
+from evapp.text.analyser import Analysed, Analyser
+
+# A batch is one transaction and one segment: large enough to keep segments few, small enough
+# that a person who labels meanwhile hardly waits.
+BATCH_CHARACTERS = 12_000_000
+BATCH_DOCUMENTS = 50_000
+
+Item = TypeVar("Item")
+
+
+class Indexer:
+    """Remembers the words that it has stored, so drop it if a transaction fails."""
+
+    def __init__(self, db: Database, corpus: int, analyser: Analyser) -> None:
+        self._db, self._corpus, self._analyser = db, corpus, analyser
+        self._terms: dict[str, int] = {}
+
+    def append(self, keys: Sequence[int], serials: Sequence[int], analysed: Analysed) -> None:
+        if not keys:
+            return
+        word_ids, offsets = analysed.tokens
+        terms = self._terms_of(analysed)
+        counted = np.array([word not in self._analyser.stop_words for word in analysed.words], bool)
+        running = np.zeros(len(word_ids) + 1, np.int32)
+        np.cumsum(counted.take(word_ids), out=running[1:])
+        contents = segments.Contents(
+            np.array(keys),
+            np.array(serials),
+            np.diff(running[offsets]),
+            Tokens(terms.take(word_ids), offsets),
+        )
+        segments.append(self._db, self._corpus, contents)
+
+    def _terms_of(self, analysed: Analysed) -> np.ndarray:
+        words = analysed.words
+        if places := [place for place, word in enumerate(words) if word not in self._terms]:
+            fresh = [words[place] for place in places]
+            uses = np.bincount(analysed.tokens.ids)[places].tolist()
+            stems = list(map(self._analyser.term, fresh))
+            terms = stored_words.add(self._db, self._corpus, fresh, stems, uses)
+            self._terms.update(zip(fresh, terms, strict=True))
+        return np.fromiter(map(self._terms.__getitem__, words), np.int32, len(words))
+
+
+def batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Groups of documents that are worth analysing at once, by their `size` in characters."""
+    batch: list[Item] = []
+    characters = 0
+    for item in items:
+        batch.append(item)
+        characters += size(item)
+        if characters >= BATCH_CHARACTERS or len(batch) >= BATCH_DOCUMENTS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def one_ahead(items: Iterable[Item]) -> Iterator[Item]:
+    """Yield each item once the next has been made, so that its analysis runs in the meantime."""
+    waiting: list[Item] = []
+    for item in items:
+        yield from waiting
+        waiting = [item]
+    yield from waiting
+
+
+def remove(db: Database, corpus: int, keys: Sequence[int]) -> None:
+    serials = np.array([serial for (serial,) in documents.columns(db, "serial", keys)], np.int64)
+    segments.drop(db, corpus, serials)
+    documents.delete(db, keys)
+    corpora.note_documents_changed(db, corpus)
+    corpora.note_labels_changed(db, corpus)

@@ -1,0 +1,50 @@
+"""Saves and loads artifacts: a representation's or a model's description, and its state."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from evapp.api import EvappError, State
+from evapp.engine import states
+from evapp.engine.snapshot import Snapshot
+from evapp.store import artifacts
+from evapp.store.arrays import Damaged
+from evapp.store.artifacts import Artifact
+
+if TYPE_CHECKING:
+    from evapp.engine.workspace import Workspace
+
+
+def describe(
+    snapshot: Snapshot, kind: str, name: str, options: dict[str, Any], seed: int
+) -> Artifact:
+    """The description of something that is learned from this snapshot."""
+    corpus = snapshot.corpus
+    return Artifact(kind, name, options, seed, corpus.terms, len(snapshot), corpus.last_serial)
+
+
+def save(workspace: Workspace, snapshot: Snapshot, artifact: Artifact, state: State) -> Artifact:
+    """Returns the artifact with its id. Representations in the state are kept while it is."""
+    with workspace.registry.blame(artifact.kind, artifact.name):
+        packed = states.pack(state)
+    db = workspace.db
+    with workspace.writing(snapshot.corpus) as corpus:
+        if any(artifacts.find(db, needed) is None for needed in packed.needs):
+            raise EvappError("A representation was learned afresh meanwhile. Run this again.")
+        saved = artifacts.save(db, corpus.id, artifact, packed.outline, packed.arrays, packed.needs)
+    return replace(artifact, id=saved)
+
+
+def load_state(workspace: Workspace, artifact: Artifact) -> State:
+    """Raises `Damaged` if it isn't as it was saved."""
+    db = workspace.db
+    with db.reading():
+        outline, stored = artifacts.state(db, artifact.id)
+        if outline is None:
+            raise EvappError(f"The {artifact.kind} {artifact.name} was deleted. Run this again.")
+        arrays = {name: array.read(verify=True) for name, array in stored.items()}
+        try:
+            return states.unpack(outline, arrays, workspace.representations.by_id)
+        except (ValueError, KeyError, TypeError) as error:
+            raise Damaged(db) from error

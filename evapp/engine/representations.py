@@ -1,0 +1,135 @@
+"""Keeps a corpus's representations current: found if stored, learned if missing or outgrown."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from evapp.api import PluginError, Trait
+from evapp.engine import learned
+from evapp.engine.fitted import KIND, FittedRepresentation
+from evapp.engine.snapshot import Snapshot
+from evapp.store import artifacts
+from evapp.store.artifacts import Artifact
+
+if TYPE_CHECKING:
+    from evapp.engine.workspace import Workspace
+
+DEFAULT = "wordspace"
+# Relearning after a fixed share of change keeps the total work linear in the documents added.
+_OUTGROWN_SHARE = 0.25
+_VARIANTS_KEPT = 3
+
+
+@dataclass(frozen=True)
+class LearningContext:
+    """Implements `evapp.api.Context`."""
+
+    workspace: Workspace
+    seed: int = 0
+
+    def progress(self, task: str, done: int, total: int | None = None) -> None:
+        self.workspace.monitor.progress(task, done, total)
+
+    def representation(self, name: str | None = None, **options: Any) -> FittedRepresentation:
+        return self.workspace.representations.get(name, options)
+
+
+class Representations:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._loaded: dict[int, FittedRepresentation] = {}
+        self._unsaved: list[FittedRepresentation] = []  # when the file is read-only
+        self._learning: list[str] = []
+
+    def stored(self) -> list[Artifact]:
+        return artifacts.every(self._workspace.db, self._workspace.corpus().id, KIND)
+
+    def get(
+        self, name: str | None = None, options: Mapping[str, Any] | None = None
+    ) -> FittedRepresentation:
+        """Options that aren't given are those that a person last indexed it with."""
+        name = name or DEFAULT
+        chosen = next((a for a in self.stored() if a.name == name and a.chosen), None)
+        values = self._workspace.registry.options(KIND, name, options, chosen and chosen.options)
+        return self._current(name, values, chosen.seed if chosen else 0, _OUTGROWN_SHARE)
+
+    def index(
+        self, name: str | None, options: Mapping[str, Any] | None, seed: int
+    ) -> FittedRepresentation:
+        """Learn it from the corpus as it is, and make these its options from now on."""
+        workspace, name = self._workspace, name or DEFAULT
+        values = workspace.registry.options(KIND, name, options)
+        with workspace.reading_documents() as snapshot:
+            fitted = self._current(name, values, seed, outgrown_share=0)
+            with workspace.writing():
+                rivals = [other.id for other in self.stored() if other.name == name]
+                artifacts.choose(workspace.db, fitted.artifact.id, rivals)
+            fitted.complete(snapshot)
+        return fitted
+
+    def by_id(self, artifact_id: int) -> FittedRepresentation:
+        if artifact_id not in self._loaded:
+            artifact = artifacts.find(self._workspace.db, artifact_id)
+            if artifact is None:
+                raise KeyError(artifact_id)
+            load = partial(learned.load_state, self._workspace, artifact)
+            self._loaded[artifact_id] = FittedRepresentation(self._workspace, artifact, load)
+        return self._loaded[artifact_id]
+
+    def _current(
+        self, name: str, options: dict[str, Any], seed: int, outgrown_share: float
+    ) -> FittedRepresentation:
+        traits = self._workspace.registry.spec(KIND, name).traits
+        if Trait.SPARSE in traits:
+            outgrown_share = 0
+        with self._workspace.reading_documents() as snapshot:
+            stored = [self.by_id(a.id) for a in self.stored() if a.name == name]
+            for fitted in self._unsaved + stored:
+                artifact = fitted.artifact
+                if (artifact.name, artifact.options, artifact.seed) == (name, options, seed) and (
+                    Trait.PRETRAINED in traits
+                    or changes_since(artifact, snapshot) <= outgrown_share * artifact.documents
+                ):
+                    return fitted
+            return self._learn(snapshot, learned.describe(snapshot, KIND, name, options, seed))
+
+    def _learn(self, snapshot: Snapshot, artifact: Artifact) -> FittedRepresentation:
+        workspace, name = self._workspace, artifact.name
+        if name in self._learning:
+            raise PluginError(f"The representation {name} needs itself in order to learn.")
+        plugin = workspace.registry.create(KIND, name, artifact.options)
+        self._learning.append(name)
+        try:
+            with workspace.registry.blame(KIND, name):
+                state = plugin.fit(snapshot.view(), LearningContext(workspace, artifact.seed))
+        finally:
+            self._learning.pop()
+        if workspace.db.read_only:
+            self._unsaved.append(FittedRepresentation(workspace, artifact, lambda: state))
+            return self._unsaved[-1]
+        with workspace.writing():
+            artifact = learned.save(workspace, snapshot, artifact, state)
+            self._retire_for(artifact)
+        self._loaded[artifact.id] = FittedRepresentation(workspace, artifact, lambda: state)
+        return self._loaded[artifact.id]
+
+    def _retire_for(self, newest: Artifact) -> None:
+        """Drop what it replaces, and the oldest variants with other options."""
+        db = self._workspace.db
+        others = [a for a in self.stored() if a.name == newest.name and a.id != newest.id]
+        replaced = [a for a in others if (a.options, a.seed) == (newest.options, newest.seed)]
+        spare = [a for a in others if a not in replaced and not a.chosen][_VARIANTS_KEPT - 1 :]
+        if any(artifact.chosen for artifact in replaced):
+            artifacts.choose(db, newest.id, [])
+        artifacts.retire(db, [artifact.id for artifact in replaced + spare])
+        for artifact in replaced + spare:
+            self._loaded.pop(artifact.id, None)
+
+
+def changes_since(artifact: Artifact, snapshot: Snapshot) -> int:
+    """How many documents have come or gone since it was learned; a replaced one counts once."""
+    seen = int(snapshot.serials.searchsorted(artifact.last_serial, "right"))
+    return max(len(snapshot), artifact.documents) - seen

@@ -1,0 +1,162 @@
+"""One corpus of one project file, with what has been loaded from it so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from evapp.api import EvappError, Monitor, NotFound, UsageError
+from evapp.engine.analysis import analysis_pool, make_analyser
+from evapp.engine.snapshot import Snapshot
+from evapp.engine.views import View, view_texts
+from evapp.store import corpora
+from evapp.store.corpora import Corpus, Settings
+from evapp.store.database import Database
+from evapp.text.analyser import Analysed, Analyser
+
+if TYPE_CHECKING:
+    from evapp.engine.representations import Representations
+    from evapp.engine.reviews import Reviews
+    from evapp.registry import Registry
+    from evapp.text.pool import AnalysisPool
+
+Value = TypeVar("Value")
+
+
+class Workspace:
+    """For one thread at a time. Nothing is opened, or created, until it is needed."""
+
+    def __init__(self, path: Path, corpus_name: str, monitor: Monitor) -> None:
+        self.path, self.corpus_name, self.monitor = path, corpus_name, monitor
+        self._db: Database | None = None
+        # A second connection holds the documents still while the first goes on writing.
+        self._pinned: Database | None = None
+        self._snapshot: Snapshot | None = None
+        self._kept: dict[str, tuple[Hashable, Any]] = {}
+
+    def close(self) -> None:
+        for db in (self._pinned, self._db):
+            if db is not None:
+                db.close()
+        self._db = self._pinned = self._snapshot = None
+        self._kept.clear()
+
+    @property
+    def db(self) -> Database:
+        """The connection that writes, and that sees every commit at once."""
+        if self._db is None:
+            self._db = Database(self.path)
+        return self._db
+
+    @property
+    def registry(self) -> Registry:
+        from evapp.registry import installed
+
+        return installed()
+
+    def corpus(self, db: Database | None = None) -> Corpus:
+        """The corpus as it is now."""
+        db = db or self.db
+        if corpus := corpora.find(db, self.corpus_name):
+            return corpus
+        names = ", ".join(other.name for other in corpora.every(db))
+        advice = f"Choose one with --corpus: {names}." if names else "Run `evapp add FILE` first."
+        raise NotFound(f"{self.path} has no corpus '{self.corpus_name}'. {advice}")
+
+    def find_corpus(self) -> Corpus | None:
+        try:
+            return self.corpus()
+        except NotFound:
+            return None
+
+    def create_corpus(self, settings: Settings | None = None) -> Corpus:
+        """Make the file and the corpus, unless they are there."""
+        if not self.corpus_name.strip():
+            raise UsageError("A corpus needs a name. Give one with --corpus.")
+        if self.find_corpus() is None:
+            settings = settings or Settings()
+            version = make_analyser(settings).version
+            self._db = self._db or Database(self.path, create=True)
+            with self.db.writing():
+                corpora.create(
+                    self.db, self.corpus_name, replace(settings, analyser_version=version)
+                )
+        return self.corpus()
+
+    @contextmanager
+    def reading(self) -> Iterator[Snapshot]:
+        """The documents as they are now, unchanged until the outermost block ends.
+
+        Don't yield to a caller from inside one: they would stop seeing their own changes.
+        """
+        self._pinned = self._pinned or Database(self.db.path)
+        with self._pinned.reading():
+            corpus = self.corpus(self._pinned)
+            if self._snapshot is None or _revision(self._snapshot.corpus) != _revision(corpus):
+                self._snapshot = Snapshot(self._pinned, corpus, self.analyser(corpus))
+            yield self._snapshot
+
+    @contextmanager
+    def reading_documents(self) -> Iterator[Snapshot]:
+        """As `reading`, for work that makes no sense on an empty corpus."""
+        with self.reading() as snapshot:
+            if not len(snapshot):
+                raise NotFound(f"Corpus '{self.corpus_name}' is empty. Run `evapp add FILE` first.")
+            yield snapshot
+
+    @contextmanager
+    def writing(self, analysed_as: Corpus | None = None) -> Iterator[Corpus]:
+        """A transaction. Pass the corpus that your term ids came from, if you store any."""
+        with self.db.writing():
+            corpus = self.corpus()
+            if analysed_as and _generation(analysed_as) != _generation(corpus):
+                raise EvappError("The corpus was analysed afresh meanwhile. Run this again.")
+            yield corpus
+
+    def kept(self, name: str, version: Hashable, make: Callable[[], Value]) -> Value:
+        """What `make` gave when last asked under this name, if the version is still the same."""
+        if name not in self._kept or self._kept[name][0] != version:
+            self._kept.pop(name, None)  # free the old one first
+            self._kept[name] = version, make()
+        return self._kept[name][1]
+
+    def analyser(self, corpus: Corpus) -> Analyser:
+        return self.kept("analyser", _generation(corpus), partial(make_analyser, corpus.settings))
+
+    def analysis_pool(self, corpus: Corpus) -> AnalysisPool:
+        return analysis_pool(corpus.settings, self.analyser(corpus))
+
+    def view_texts(self, texts: Sequence[str], analysed: Analysed | None = None) -> View:
+        """Texts that aren't stored, in the corpus's terms. Use it inside `reading`."""
+        with self.reading() as snapshot:
+            if analysed is None:
+                with self.analysis_pool(snapshot.corpus) as pool:
+                    analysed = pool.analyse(texts)
+            return view_texts(texts, analysed, snapshot.vocabulary)
+
+    def reviews(self) -> Reviews:
+        """Every current decision, by row of the snapshot."""
+        from evapp.engine.reviews import Reviews
+
+        with self.reading() as snapshot, self.db.reading():
+            corpus = self.corpus()
+            version = snapshot, corpus.label_revision
+            return self.kept("reviews", version, lambda: Reviews(self.db, corpus, snapshot))
+
+    @cached_property
+    def representations(self) -> Representations:
+        from evapp.engine.representations import Representations
+
+        return Representations(self)
+
+
+def _revision(corpus: Corpus) -> tuple[int, int]:
+    return corpus.id, corpus.revision
+
+
+def _generation(corpus: Corpus) -> tuple[int, int]:
+    return corpus.id, corpus.generation

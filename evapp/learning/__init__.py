@@ -1,0 +1,1 @@
+"""Learns from labels, measures the result, and chooses what to label next."""

@@ -1,0 +1,19 @@
+"""The Python API. Each module adds one group of verbs, and imports what they need on first use."""
+
+from evapp.project.adding import Adding
+from evapp.project.corpora import Corpora
+from evapp.project.documents import DocumentVerbs
+from evapp.project.labelling import Labelling
+from evapp.project.searching import Searching
+from evapp.project.taxonomy import Taxonomy
+
+
+class Project(
+    Adding,
+    Corpora,
+    DocumentVerbs,
+    Labelling,
+    Searching,
+    Taxonomy,
+):
+    """One corpus of a project file. Use it from one thread at a time; open more for others."""

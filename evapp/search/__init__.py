@@ -1,0 +1,1 @@
+"""Finds documents: by query, by likeness and by filter."""

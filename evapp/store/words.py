@@ -1,0 +1,47 @@
+"""The vocabulary: each word that a corpus has had, its stem, and that stem's term id."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import orjson
+
+from evapp.store.database import Database, as_json
+
+
+def terms_of(db: Database, corpus: int, stems: Sequence[str]) -> dict[str, int]:
+    """The term ids of the stems that the corpus has."""
+    sql = """SELECT stem, term FROM json_each(?) wanted
+             CROSS JOIN words ON corpus = ? AND stem = wanted.value"""
+    return dict(db.rows(sql, as_json(stems), corpus))
+
+
+def add(
+    db: Database, corpus: int, words: Sequence[str], stems: Sequence[str], uses: Sequence[int]
+) -> list[int]:
+    """Record some words, and return their term ids. `uses` ranks a stem's forms for display."""
+    size = db.value("SELECT terms FROM corpora WHERE id = ?", corpus)
+    known = terms_of(db, corpus, stems) if size else {}
+    fresh = [stem for stem in dict.fromkeys(stems) if stem not in known]
+    known.update(zip(fresh, range(size, size + len(fresh)), strict=True))
+    terms = [known[stem] for stem in stems]
+    db.execute_many(
+        f"INSERT OR IGNORE INTO words VALUES ({corpus:d}, ?, ?, ?, ?)",
+        zip(stems, words, terms, uses, strict=True),
+    )
+    db.execute("UPDATE corpora SET terms = ? WHERE id = ?", size + len(fresh), corpus)
+    return terms
+
+
+def every(
+    db: Database, corpus: int, size: int
+) -> tuple[list[int], list[int], list[str], list[str]]:
+    """The term, uses, stem and word of each word of the first `size` terms, as four columns."""
+    # Joined by SQLite, because making a Python tuple for each row takes several times longer.
+    terms, uses, stems, words = db.rows(
+        """SELECT json_group_array(term), json_group_array(uses),
+                  json_group_array(stem), json_group_array(word)
+           FROM words WHERE corpus = ? AND term < ?""",
+        *(corpus, size),
+    )[0]
+    return orjson.loads(terms), orjson.loads(uses), orjson.loads(stems), orjson.loads(words)

@@ -1,0 +1,34 @@
+"""Unit-length TF-IDF rows with smoothed IDF, as scikit-learn defines them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from evapp.api import Context, Documents, State
+
+
+@dataclass
+class Tfidf:
+    sublinear: bool
+    stop_words: bool
+
+    def fit(self, documents: Documents, context: Context) -> State:
+        holders = np.bincount(documents.counts.indices, minlength=len(documents.vocabulary))
+        idf = np.log((1 + len(documents)) / (1 + holders)) + 1
+        idf[holders == 0] = 0
+        if not self.stop_words:
+            idf[documents.vocabulary.stop] = 0
+        return {"idf": idf.astype(np.float32)}
+
+    def transform(self, state: State, documents: Documents) -> csr_array:
+        weights = documents.counts.copy()
+        if self.sublinear:
+            weights.data = 1 + np.log(weights.data)
+        weights.data *= state["idf"][weights.indices]
+        weights.eliminate_zeros()
+        lengths = np.sqrt(weights.power(2).sum(axis=1))
+        weights.data /= np.repeat(lengths, np.diff(weights.indptr))
+        return weights
