@@ -35,6 +35,7 @@ def split_labels(cell: str, separator: str | None = None) -> list | None:
     cell = cell.strip()
     if cell.startswith("[") and (listed := _parse_list(cell)) is not None:
         return listed
+    cell = cell.replace("\N{NO-BREAK SPACE}", " ")
     if separator is None:
         parts = _LABEL_SEPARATORS.split(cell)
     else:

@@ -89,7 +89,7 @@ def _guess(role: str, names: Sequence[str], columns: Columns, need_text: bool) -
 
 def _candidates(role: str, names: list[str]) -> list[str]:
     if role in names:
-        return [role]
+        return [name for name in names if name.rstrip() == role]
     simple = {name: simplify(name) for name in names}
     for rank, group in enumerate(USUAL[role]):
         found = [name for name in names if simple[name] in group]

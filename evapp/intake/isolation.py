@@ -52,6 +52,7 @@ def read_isolated(
         pool = loky.ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, initializer=_confine)
         futures: deque[Future] = deque()
         try:
+            pool.submit(int).result()  # Starting up shouldn't count against the first file.
             while waiting:
                 ahead = 1 if suspect else min(workers * _FILES_AHEAD_PER_WORKER, len(waiting))
                 while len(futures) < ahead:

@@ -66,14 +66,19 @@ class FileReading:
         if isinstance(first, Content):
             yield self._document(first)
             return
-        items = chain([first], items)
-        cells = isinstance(first[1], list)
-        rows = RowReader(self.source.location, self._options, self._need_text, cells)
-        yield from self._mark(rows.read(name_cells(items, file) if cells else items))
+        yield from self._rows(chain([first], items), file, table=isinstance(first[1], list))
+
+    def _rows(self, items: Iterator, file: OpenFile, table: bool) -> Iterator[Record | Problem]:
+        header, items = name_cells(items, file) if table else ([], items)
+        rows = RowReader(self.source.location, self._options, self._need_text, header)
+        yield from self._mark(rows.read(items))
         if rows.columns:
-            self.doubts = rows.columns.doubts
+            self.doubts += rows.columns.doubts
             if any(found not in ([], [role]) for role, found in rows.columns.roles.items()):
                 file.report(rows.columns.describe())
+        if rows.empty:
+            lines = ", ".join(map(str, rows.empty[:10])) + ", ..." * (len(rows.empty) > 10)
+            self.doubts.append(f"Rows with no text count as empty documents. See line {lines}")
 
     def _create(self, name: str) -> Any:
         declared = {option.name for option in self._registry.spec("reader", name).options}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -17,17 +17,20 @@ _MOST_COLUMNS = 20_000
 
 
 class RowReader:
-    """Reads the rows of one source. In `cells`, every value is a string and blank means none."""
+    """Reads the rows of one source. Under a `header` they are cells, where blank means none."""
 
     def __init__(
-        self, source: str | None, options: ReadOptions, need_text: bool, cells: bool = False
+        self, source: str | None, options: ReadOptions, need_text: bool, header: Sequence[str] = ()
     ) -> None:
+        cells = bool(header)
+        self.empty: list[int | None] = []
+        """The lines of a table's rows that have no text: totals and units look like that."""
         self.columns: Columns | None = None
         self._source = source
         self._options = options
         self._need_text = need_text
         self._cells = cells
-        self._names: dict[str, None] = {}
+        self._names: dict[str, None] = dict.fromkeys(header)
         separator = options.label_separator
         self._separator = "" if separator is None and not cells else separator
 
@@ -77,8 +80,10 @@ class RowReader:
         name = row.get(self._id)
         if name is not None and type(name) is not str:
             name = values.as_name(name, "id")
-        if name and self._cells:
-            name = name.strip()
+        if self._cells:
+            name = name and name.strip()
+            if self._need_text and not text and not title:
+                self.empty.append(line)
         labels = self._read_labels(row) if self._labels else None
         fields = self._read_fields(row) if self._fields else {}
         pages = values.as_pages(row.get(PAGES_COLUMN) or []) if self._paged else ()

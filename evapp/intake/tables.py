@@ -14,8 +14,8 @@ from evapp.intake.opening import OpenFile
 _HEADER_WITHIN = 30
 
 
-def name_cells(items: Iterator[Any], file: OpenFile) -> Iterator[Any]:
-    """Rows of cells become rows of named values. Problems pass through."""
+def name_cells(items: Iterator[Any], file: OpenFile) -> tuple[list[str], Iterator[Any]]:
+    """The columns' names, and the rows below them as named values. Problems pass through."""
     items = (item for item in items if isinstance(item, Problem) or any(map(str.strip, item[1])))
     start = list(islice(items, _HEADER_WITHIN))
     rows = [item for item in start if not isinstance(item, Problem)]
@@ -26,11 +26,12 @@ def name_cells(items: Iterator[Any], file: OpenFile) -> Iterator[Any]:
     elif rows:
         header_line, header = _find_header(rows, file)
     names = _names(header)
-    for item in chain(start, items):
-        if isinstance(item, Problem):
-            yield item
-        elif item[0] > header_line and item[1] != header:  # Joined files repeat their header.
-            yield _name(item[0], item[1], names)
+    return names, (
+        item if isinstance(item, Problem) else _name(item[0], item[1], names)
+        for item in chain(start, items)
+        # Files that were joined end to end repeat their header.
+        if isinstance(item, Problem) or (item[0] > header_line and item[1] != header)
+    )
 
 
 def _find_header(rows: list[tuple[int, list[str]]], file: OpenFile) -> tuple[int, list[str]]:
@@ -67,5 +68,4 @@ def _name(line: int, cells: list[str], names: list[str]) -> tuple[int, dict[str,
             "Put quotes around a cell that holds the separator."
         )
         return Problem(reason, line=line)
-    cells = cells + [""] * (len(names) - len(cells))
     return line, dict(zip(names, map(unguard, cells), strict=False))

@@ -72,6 +72,9 @@ class Json:
         if lists or self.key:
             listed = ", ".join(map(repr, lists)) or "none"
             raise EvappError(f"Choose its list of records with -o key=NAME. It has: {listed}.")
+        if wrapper and all(isinstance(value, list) for value in wrapper.values()):
+            rows = zip(*wrapper.values(), strict=True)
+            return (dict(zip(wrapper, row, strict=True)) for row in rows)
         if not all(isinstance(value, dict) for value in wrapper.values()):
             return [wrapper]
         if not any(map(file.is_column, wrapper)):

@@ -56,7 +56,10 @@ def _fit(sheet: Any, file: InputFile) -> int:
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
-    return ([_shown(cell) for cell in row] for row in sheet.iter_rows())
+    width = 0
+    for row in sheet.iter_rows():
+        width = max(width, len(row))
+        yield [*map(_shown, row), *[""] * (width - len(row))]
 
 
 def _shown(cell: Any) -> str:
