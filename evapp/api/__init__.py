@@ -17,6 +17,7 @@ from evapp.api.monitor import Monitor
 from evapp.api.records import Problem, Record
 from evapp.api.representations import (
     Context,
+    EmbedsQueries,
     Fitted,
     HasTopics,
     KnowsWords,
@@ -34,6 +35,7 @@ __all__ = [
     "Content",
     "Context",
     "Documents",
+    "EmbedsQueries",
     "EvappError",
     "Evidence",
     "Examples",

@@ -58,6 +58,11 @@ class Representation(Protocol):
         """A float32 row for each document, whatever batch it comes in."""
 
 
+class EmbedsQueries(Protocol):
+    def transform_queries(self, state: State, queries: Documents) -> Matrix:
+        """As `transform`, for search queries, where they are best treated in another way."""
+
+
 class KnowsWords(Protocol):
     def word_vectors(self, state: State) -> tuple[ndarray, ndarray]:
         """The ids of the terms that were learned, and a vector for each."""

@@ -80,6 +80,8 @@ class Trait:
     """Representation: learns nothing from the corpus, so is never relearned or used unasked."""
     WORDS = "words"
     """Representation: implements `KnowsWords`."""
+    QUERIES = "queries"
+    """Representation: implements `EmbedsQueries`."""
     TOPICS = "topics"
     """Representation or classifier: implements `HasTopics`."""
     NEW_WORDS = "new-words"

@@ -55,6 +55,10 @@ class FittedRepresentation:
             return self._stored(documents.source).get(documents.rows)
         return self._compute(documents)
 
+    def transform_queries(self, queries: View) -> Matrix:
+        special = Trait.QUERIES in self.spec.traits
+        return self._compute(queries, "transform_queries" if special else "transform")
+
     def vectors(self, snapshot: Snapshot) -> Matrix:
         """Every document's vector, shared with other callers: don't change it."""
         if Trait.SPARSE not in self.spec.traits:
@@ -87,11 +91,11 @@ class FittedRepresentation:
             )
         return self._rows
 
-    def _compute(self, view: View) -> Matrix:
+    def _compute(self, view: View, method: str = "transform") -> Matrix:
         if Trait.NEW_WORDS not in self.spec.traits:
             view = view.limited(self.artifact.terms)
         with self._workspace.registry.blame(KIND, self.name):
-            vectors = self.plugin.transform(self.state, view)
+            vectors = getattr(self.plugin, method)(self.state, view)
             return checked_vectors(vectors, len(view), Trait.SPARSE in self.spec.traits)
 
 

@@ -19,6 +19,6 @@ def evapp_representations() -> list[Spec]:
                     minimum=0,
                 ),
             ),
-            traits=(Trait.WORDS,),
+            traits=(Trait.WORDS, Trait.QUERIES),
         )
     ]

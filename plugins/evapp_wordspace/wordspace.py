@@ -37,7 +37,12 @@ class Wordspace:
         weighted = weigh(counts, terms, weights)
         weighted = weighted[np.flatnonzero(np.diff(weighted.indptr))]
         if not weighted.nnz:
-            return {"terms": terms, "weights": weights, "words": np.zeros((0, 1), np.float16)}
+            nothing = {
+                "words": np.zeros((0, 1), np.float16),
+                "centre": np.zeros(1, np.float32),
+                "neighbours": 0,
+            }
+            return {"terms": terms, "weights": weights, **nothing}
         directions, strengths = truncated_svd(weighted, self.dimensions, random, tick)
         tick(POWER_ITERATIONS)
         # The square root keeps the few broadest subjects from drowning the finer ones.
@@ -48,15 +53,16 @@ class Wordspace:
         return {"terms": terms, "weights": weights, "words": words, **anchors}
 
     def transform(self, state: State, documents: Documents) -> np.ndarray:
-        weighted = weigh(documents.counts, state["terms"], state["weights"])
-        vectors = _mean_of_words(weighted, state["words"])
-        if "centre" not in state:
-            return vectors
-        vectors = _centred(vectors, state["centre"])
+        own = self.transform_queries(state, documents)
         if not state["neighbours"]:
-            return vectors
-        around = neighbourhood(vectors, state["anchors"], state["blended"], state["neighbours"])
-        return unit(OWN_SHARE * vectors + around)
+            return own
+        around = neighbourhood(own, state["anchors"], state["blended"], state["neighbours"])
+        return unit(OWN_SHARE * own + around)
+
+    def transform_queries(self, state: State, queries: Documents) -> np.ndarray:
+        """Its own words alone: blending a query would blur what it asks for."""
+        weighted = weigh(queries.counts, state["terms"], state["weights"])
+        return _centred(_mean_of_words(weighted, state["words"]), state["centre"])
 
     def word_vectors(self, state: State) -> tuple[np.ndarray, np.ndarray]:
         return state["terms"], state["words"].astype(np.float32)
