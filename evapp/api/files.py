@@ -10,7 +10,10 @@ from evapp.api.records import Problem
 
 PREDICTED_COLUMNS = ("predicted_labels", "predicted_scores")
 """Where an export puts a model's guesses. They are never read back as labels or fields."""
-PAGES_COLUMN = "page_offsets"
+PAGES_COLUMN = "evapp_pages"
+STATE_COLUMN = "evapp_state"
+NOTE_COLUMN = "evapp_note"
+OWN_COLUMNS = (*PREDICTED_COLUMNS, PAGES_COLUMN, STATE_COLUMN, NOTE_COLUMN)
 
 Row: TypeAlias = tuple[int | None, dict[str, Any] | list[str]]
 """The line on which a row begins, and either JSON values by name or a table's cells.

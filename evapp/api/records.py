@@ -23,6 +23,8 @@ class Record:
     line: int | None = None
     whole_file: bool = False
     """Whether it is all of its file, so that its id is only that file's path."""
+    note: str = ""
+    skipped: bool = False
 
 
 @dataclass(frozen=True, slots=True)

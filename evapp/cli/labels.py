@@ -10,9 +10,11 @@ import click
 from evapp.api import NotFound
 from evapp.cli.common import PATH, confirm, json_option, k_option, pass_project, yes_option
 from evapp.cli.output import notice, print_json, print_table, report_left_out, say
+from evapp.cli.reading import read_options
 from evapp.display import counted
 
 if TYPE_CHECKING:
+    from evapp.intake import ReadOptions
     from evapp.project import Project
 
 
@@ -96,14 +98,17 @@ def note(project: Project, id: str, text: str) -> None:
 @label_command.command("import")
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @click.option("--overwrite", is_flag=True, help="Replace decisions made in evapp too.")
+@read_options
 @json_option
 @pass_project
-def import_(project: Project, paths: tuple[Path, ...], overwrite: bool, as_json: bool) -> None:
+def import_(
+    project: Project, paths: tuple[Path, ...], overwrite: bool, reading: ReadOptions, as_json: bool
+) -> None:
     """Set labels from records that have `id` and `labels`.
 
     Example: evapp label import decisions.csv
     """
-    report = project.import_labels(list(paths), overwrite=overwrite)
+    report = project.import_labels(list(paths), overwrite=overwrite, options=reading)
     if as_json:
         print_json([report])
     else:

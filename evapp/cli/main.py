@@ -18,6 +18,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Start here": {},
     "Documents": {
         "add": "adding",
+        "fetch": "adding",
         "show": "documents",
         "remove": "documents",
     },

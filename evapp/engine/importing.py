@@ -1,53 +1,27 @@
-"""Records become documents: who each one is, what it changes, and batches that commit alone."""
+"""Records become documents: what each one changes, and batches that commit alone."""
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
 from evapp.api import Problem, Record
+from evapp.engine.identity import AddReport, Entry, id_taken, identify, problem_with
 from evapp.engine.indexing import Indexer, batches, one_ahead
+from evapp.engine.known_files import KnownFiles
 from evapp.engine.label_log import Step
 from evapp.engine.workspace import Workspace
-from evapp.store import corpora, documents, segments
+from evapp.store import corpora, decisions, documents, segments, sources
 from evapp.store.corpora import Corpus
 from evapp.store.database import as_json
-from evapp.store.decisions import ADDED
-from evapp.store.documents import Version, whole_text
+from evapp.store.decisions import ADDED, SKIPPED
+from evapp.store.documents import Version
 from evapp.text.analyser import Analysed
 
-
-@dataclass
-class AddReport:
-    """Every record is added, updated, unchanged or left out."""
-
-    added: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    left_out: list[Problem] = field(default_factory=list)
-    empty: int = 0
-    """Of those added or updated, how many have no words."""
-    repeated: int = 0
-    """Records with the same text as an earlier one of this import."""
-    labelled: int = 0
-    """Documents whose labels were set from their record."""
-    labels_kept: int = 0
-    """Documents whose record's labels gave way to a person's decision."""
-
-
-class Entry(NamedTuple):
-    """A record with its identity settled."""
-
-    id: str
-    digest: int
-    whole: str
-    fields: str | None
-    record: Record
+_PREVIEWED = 5
 
 
 @dataclass
@@ -58,22 +32,26 @@ class Plan:
     entries: list[Entry]
     stored: dict[str, Version]
     to_analyse: list[Entry] = field(default_factory=list)
-    same_text: list[Entry] = field(default_factory=list)
-    refused: list[Problem] = field(default_factory=list)
+    new_fields: list[Entry] = field(default_factory=list)
+    unchanged: list[Entry] = field(default_factory=list)
+    refused: dict[str, Problem] = field(default_factory=dict)
+
+    @property
+    def accepted(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.id not in self.refused]
 
 
 class Importer:
-    def __init__(self, workspace: Workspace, *, update: bool = False, id_prefix: str = "") -> None:
-        self._workspace, self._update, self._id_prefix = workspace, update, id_prefix
-        self._report = AddReport()
-        self._first_seen: dict[str, tuple[int, str | None, int | None]] = {}
-        self._copies: dict[int, int] = {}
+    def __init__(self, workspace: Workspace, *, update: bool = False) -> None:
+        self._workspace, self._update = workspace, update
+        self.files = KnownFiles(workspace)
+        self.report = AddReport()
 
-    def run(self, records: Iterable[Record | Problem], summary: str) -> AddReport:
-        pending = batches(self._identify(records), lambda entry: len(entry.whole))
+    def run(self, records: Iterable[Record | Problem], summary: str) -> None:
+        pending = self._batches(records)
         first = next(pending, None)
         if first is None:
-            return self._report
+            return
         workspace = self._workspace
         corpus = workspace.create_corpus()
         self._indexer = Indexer(workspace.db, corpus.id, workspace.analyser(corpus))
@@ -82,38 +60,18 @@ class Importer:
         with workspace.analysis_pool(corpus) as self._pool:
             for plan, analysed in one_ahead(map(self._start, chain([first], pending))):
                 self._commit(corpus, plan, analysed())
-                done = self._report.added + self._report.updated + self._report.unchanged
-                workspace.monitor.progress("Adding documents", done)
-        self._report.labelled = self._labels.outcome.changed
-        self._report.labels_kept = self._labels.outcome.kept
-        return self._report
+        self.report.labelled = self._labels.outcome.changed
+        self.report.labels_kept = self._labels.outcome.kept
 
-    def _identify(self, records: Iterable[Record | Problem]) -> Iterator[Entry]:
-        for record in records:
-            if isinstance(record, Problem):
-                self._report.left_out.append(record)
-                continue
-            whole = whole_text(record.title, record.text)
-            try:
-                digest = _digest(record.title, whole)
-                fields = as_json(record.fields) if record.fields else None
-            except (UnicodeEncodeError, TypeError) as error:
-                self._leave_out(record, f"it can't be stored ({error})")
-                continue
-            copy = self._copies[digest] = self._copies.get(digest, 0) + 1
-            id = self._id_prefix + (_content_id(digest, copy) if record.id is None else record.id)
-            earlier = self._first_seen.get(id)
-            if earlier is None:
-                self._first_seen[id] = digest, record.source, record.line
-                self._report.repeated += copy > 1
-                yield Entry(id, digest, whole, fields, record)
-            elif earlier[0] == digest:
-                self._report.unchanged += 1
-            else:
-                self._leave_out(record, _id_used_twice(id, record, *earlier[1:]))
+    def rehearse(self, records: Iterable[Record | Problem]) -> None:
+        """Count what `run` would do to the documents, and write nothing."""
+        corpus, preview = self._workspace.find_corpus(), self.report.preview
+        for entries in self._batches(records):
+            preview += [entry.record for entry in entries[: _PREVIEWED - len(preview)]]
+            self._count(self._plan(corpus, entries) if corpus else Plan(0, entries, {}, entries))
 
-    def _leave_out(self, record: Record, reason: str) -> None:
-        self._report.left_out.append(Problem(reason, record.source, record.line))
+    def _batches(self, records: Iterable[Record | Problem]) -> Iterator[list[Entry]]:
+        return batches(identify(records, self.files, self.report), lambda entry: len(entry.whole))
 
     def _start(self, entries: list[Entry]) -> tuple[Plan, Callable[[], Analysed]]:
         with self._workspace.db.reading():
@@ -122,21 +80,32 @@ class Importer:
 
     def _plan(self, corpus: Corpus, entries: list[Entry]) -> Plan:
         db = self._workspace.db
-        stored = documents.versions(db, corpus.id, [entry.id for entry in entries])
-        sources = documents.source_ids(db, corpus.id, _paths(entries))
-        plan = Plan(corpus.revision, entries, stored)
+        plan = Plan(corpus.revision, entries, self._versions(corpus, entries))
+        source_ids = sources.ids(db, corpus.id, _paths(entries))
         for entry in entries:
-            old, record = stored.get(entry.id), entry.record
+            old, record = plan.stored.get(entry.id), entry.record
             if old is None:
                 plan.to_analyse.append(entry)
             elif old.digest == entry.digest:
-                plan.same_text.append(entry)
-            elif self._update or (old.source and old.source == sources.get(record.source or "")):
+                same = entry.fields == old.fields or entry.id in self.files.skipped_ids
+                (plan.unchanged if same else plan.new_fields).append(entry)
+            elif self._update or (old.source and old.source == source_ids.get(record.source or "")):
                 plan.to_analyse.append(entry)
             else:
-                reason = _id_taken(entry.id, documents.source_path(db, old.source))
-                plan.refused.append(Problem(reason, record.source, record.line))
+                reason = id_taken(entry.id, sources.path_of(db, old.source))
+                plan.refused[entry.id] = problem_with(record, reason)
         return plan
+
+    def _versions(self, corpus: Corpus, entries: list[Entry]) -> dict[str, Version]:
+        """What is stored for each entry: under its id or, for a moved file, under its old one."""
+        db, moves = self._workspace.db, self.files.moves
+        ids = [entry.id for entry in entries]
+        stored = documents.versions(db, corpus.id, ids)
+        if not moves:
+            return stored
+        new_ids = {moves[id]: id for id in ids if id in moves}
+        moved = documents.versions(db, corpus.id, list(new_ids))
+        return {new_ids[id]: version for id, version in moved.items()} | stored
 
     def _commit(self, analysed_as: Corpus, plan: Plan, analysed: Analysed) -> None:
         with self._workspace.writing(analysed_as) as corpus:
@@ -146,86 +115,80 @@ class Importer:
                 if plan.to_analyse != planned:
                     analysed = self._pool.analyse([entry.whole for entry in plan.to_analyse])
             keys = self._write(corpus, plan, analysed)
-            accepted = chain(plan.to_analyse, plan.same_text)
-            labels = {keys[e.id]: e.record.labels for e in accepted if e.record.labels is not None}
-            if labels:
-                self._labels.decide(labels, ADDED)
-        self._report.left_out += plan.refused
+            self._follow_renamed_files(corpus, plan)
+            accepted = plan.accepted
+            self._review(accepted, keys)
+            self.files.note_stored(corpus.id, [entry.record.source for entry in accepted])
+        self._count(plan)
 
     def _write(self, corpus: Corpus, plan: Plan, analysed: Analysed) -> dict[str, int]:
         """Store the batch's documents, and return their keys by id."""
-        db, stored, report = self._workspace.db, plan.stored, self._report
+        db, stored = self._workspace.db, plan.stored
         keys = {id: version.key for id, version in stored.items()}
-        new_fields = [e for e in plan.same_text if e.fields != stored[e.id].fields]
-        report.unchanged += len(plan.same_text) - len(new_fields)
-        if not plan.to_analyse and not new_fields:
+        if not plan.to_analyse and not plan.new_fields:
             return keys
 
         new = [entry for entry in plan.to_analyse if entry.id not in stored]
         replaced = [entry for entry in plan.to_analyse if entry.id in stored]
         keys.update((entry.id, key) for key, entry in enumerate(new, documents.next_key(db)))
         serials = corpora.take_serials(db, corpus.id, len(plan.to_analyse))
-        serial_of = {entry.id: stored[entry.id].serial for entry in new_fields}
+        serial_of = {entry.id: stored[entry.id].serial for entry in plan.new_fields}
         serial_of.update(zip((entry.id for entry in plan.to_analyse), serials, strict=True))
         paths = _paths(plan.entries)
-        documents.add_sources(db, corpus.id, paths)
-        sources = documents.source_ids(db, corpus.id, paths)
+        sources.add(db, corpus.id, paths)
+        source_ids = sources.ids(db, corpus.id, paths)
 
         def rows(entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:
             for id, digest, _, fields, record in entries:
-                source = sources.get(record.source or "")
+                source = source_ids.get(record.source or "")
                 pages = as_json(record.pages) if record.pages else None
-                yield (
-                    keys[id],
-                    id,
-                    serial_of[id],
-                    source,
-                    digest,
-                    fields,
-                    pages,
-                    record.title,
-                    record.text,
-                )
+                title, text = record.title, record.text
+                yield keys[id], id, serial_of[id], source, digest, fields, pages, title, text
 
         documents.insert(db, corpus.id, rows(new))
-        documents.update(db, rows(replaced + new_fields))
+        documents.update(db, rows(replaced + plan.new_fields))
         if replaced:
             segments.drop(db, corpus.id, np.array([stored[entry.id].serial for entry in replaced]))
         self._indexer.append([keys[entry.id] for entry in plan.to_analyse], serials, analysed)
         corpora.note_documents_changed(db, corpus.id)
         self._own_revisions.add(corpus.revision + 1)
-
-        report.added += len(new)
-        report.updated += len(replaced) + len(new_fields)
-        report.empty += int(np.count_nonzero(np.diff(analysed.tokens.offsets) == 0))
+        self.report.empty += int(np.count_nonzero(np.diff(analysed.tokens.offsets) == 0))
         return keys
+
+    def _follow_renamed_files(self, corpus: Corpus, plan: Plan) -> None:
+        """A document whose file has gone now belongs to the file in which it has turned up."""
+        homes = {}
+        for id, _, _, _, record in plan.unchanged:
+            old = plan.stored[id]
+            if record.source and (record.whole_file or self.files.has_gone(old.source)):
+                homes[old.key] = record.source
+        sources.reassign(self._workspace.db, corpus.id, homes)
+
+    def _review(self, entries: list[Entry], keys: dict[str, int]) -> None:
+        """Take the records' labels, skips and notes, where a person hasn't given their own."""
+        if labels := {keys[e.id]: e.record.labels for e in entries if e.record.labels is not None}:
+            self._labels.decide(labels, ADDED)
+        if skipped := [keys[e.id] for e in entries if e.record.skipped]:
+            self._labels.revise(skipped, _skip_unless_reviewed, ADDED)
+        if notes := {keys[e.id]: e.record.note for e in entries if e.record.note}:
+            own = decisions.notes(self._workspace.db, list(notes))
+            self._labels.write_notes({key: notes[key] for key in notes if key not in own})
+
+    def _count(self, plan: Plan) -> None:
+        report = self.report
+        replaced = sum(entry.id in plan.stored for entry in plan.to_analyse) if plan.stored else 0
+        report.added += len(plan.to_analyse) - replaced
+        report.updated += replaced + len(plan.new_fields)
+        report.unchanged += len(plan.unchanged)
+        report.moved += sum(entry.id in self.files.moves for entry in plan.new_fields)
+        report.left_out += plan.refused.values()
 
 
 def _paths(entries: list[Entry]) -> list[str]:
     return [path for path in dict.fromkeys(entry.record.source for entry in entries) if path]
 
 
-def _digest(title: str, whole: str) -> int:
-    hashed = hashlib.sha256(whole.encode())
-    if title:
-        hashed.update(b"\xff%d" % len(title))
-    return int.from_bytes(hashed.digest()[:8], signed=True)
-
-
-def _content_id(digest: int, copy: int) -> str:
-    id = f"{digest & 0xFFFF_FFFF_FFFF_FFFF:016x}"
-    return id if copy == 1 else f"{id}-{copy}"
-
-
-def _id_used_twice(id: str, record: Record, source: str | None, line: int | None) -> str:
-    if source == record.source:
-        first = f"line {line}" if line else "an earlier record"
-        return f"id '{id}' is also on {first}, with other text. Give each record its own id."
-    return _id_taken(id, source)
-
-
-def _id_taken(id: str, source: str | None) -> str:
-    return (
-        f"id '{id}' belongs to another text, from {source or 'an earlier add'}. "
-        "Use --update to replace that one, or --id-prefix to keep both."
-    )
+def _skip_unless_reviewed(
+    _: int, state: str, names: tuple[str, ...]
+) -> tuple[str, tuple[str, ...]]:
+    return (state if state == decisions.REVIEWED else SKIPPED), names

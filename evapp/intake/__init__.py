@@ -61,8 +61,12 @@ def read_sources(
     options: ReadOptions,
     monitor: Monitor,
     need_text: bool = True,
+    finished: Callable[[Source, int, int], None] = lambda *_: None,
 ) -> Iterator[Record | Problem]:
-    """Each file's records together, and then a notice of what was guessed about the files."""
+    """Each file's records, and then notices of what was guessed about the files.
+
+    After each file, `finished` is told how many records and problems it had.
+    """
     yield from (source for source in sources if isinstance(source, Problem))
     files = [source for source in sources if isinstance(source, Source)]
     total = sum(source.size for source in files) or None
@@ -73,10 +77,13 @@ def read_sources(
         monitor.progress("Reading", done + within, total)
 
     for reading in _readings(files, registry, options, need_text, tick):
-        for count, item in enumerate(reading):
-            if not count % _RECORDS_BETWEEN_PROGRESS:
+        count = problems = 0
+        for count, item in enumerate(reading, 1):
+            if count % _RECORDS_BETWEEN_PROGRESS == 1:
                 tick(reading.position())
+            problems += type(item) is Problem
             yield item
+        finished(reading.source, count - problems, problems)
         done += reading.source.size
         for notice in filter(None, ["; ".join(reading.findings), *reading.doubts]):
             notices[notice].append(reading.source)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from evapp.api import EvappError
-from evapp.api.files import PAGES_COLUMN, PREDICTED_COLUMNS
+from evapp.api.files import OWN_COLUMNS
 from evapp.intake.names import USUAL, simplify
 from evapp.intake.options import ReadOptions
 
@@ -113,7 +113,7 @@ def _settle_text(names: Sequence[str], columns: Columns) -> None:
 
 def _free(names: Sequence[str], columns: Columns) -> list[str]:
     taken = {name for found in columns.roles.values() for name in found}
-    taken.update(PREDICTED_COLUMNS, [PAGES_COLUMN])
+    taken.update(OWN_COLUMNS)
     return [name for name in names if name not in taken]
 
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from evapp.api import Problem, Record
-from evapp.api.files import PAGES_COLUMN
+from evapp.api.files import NOTE_COLUMN, OWN_COLUMNS, PAGES_COLUMN, STATE_COLUMN
 from evapp.intake import limits, values
 from evapp.intake.columns import Columns, find_columns
 from evapp.intake.options import ReadOptions
@@ -65,7 +65,7 @@ class RowReader:
         self._title = next(iter(roles["title"]), None)
         self._id = next(iter(roles["id"]), None)
         self._fields = self.columns.fields
-        self._paged = PAGES_COLUMN in merged and not self._cells
+        self._exported = not merged.keys().isdisjoint(OWN_COLUMNS)
 
     def _record(self, row: dict[Any, Any], line: int | None) -> Record:
         # The tests of type spare the usual record every call: this runs for each one.
@@ -86,13 +86,17 @@ class RowReader:
                 self.empty.append(line)
         labels = self._read_labels(row) if self._labels else None
         fields = self._read_fields(row) if self._fields else {}
-        pages = values.as_pages(row.get(PAGES_COLUMN) or []) if self._paged else ()
-        return Record(text, name or None, title, labels, fields, pages, self._source, line)
+        record = Record(text, name or None, title, labels, fields, (), self._source, line)
+        if self._exported:
+            record.pages = values.as_pages(row.get(PAGES_COLUMN) or [])
+            record.note = values.as_text(row.get(NOTE_COLUMN), "note")
+            record.skipped = row.get(STATE_COLUMN) == "skipped"
+        return record
 
     def _joined_text(self, row: dict[Any, Any]) -> str:
         present = [name for name in self._texts if name in row]
         if self._need_text and not present and self._title not in row:
-            raise ValueError(f"It has no '{(self._texts or [self._title])[0]}'.")
+            raise ValueError(f"It has no '{self._texts[0] if self._texts else self._title}'.")
         parts = (values.as_text(row[name], "text") for name in present)
         return "\n\n".join(part for part in parts if part)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import stat
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evapp.api import Monitor, NotFound, Problem
+from evapp.api import Monitor, NotFound, Problem, UsageError
 from evapp.intake.options import ReadOptions
 from evapp.registry import Registry
 
@@ -24,6 +25,7 @@ class Source:
     """Absolute. None is standard input."""
     format: str | None
     """Its reader's name, or None if only its content can tell."""
+    in_folder: bool = False
     label: str | None = None
     size: int = 0
     modified: int | None = None
@@ -44,7 +46,7 @@ class Source:
             return {}
         ending = _ending(self.path)[1:]
         return {
-            "path": self.path.as_posix(),
+            "path": str(self.path),
             "type": ending if ending[:1].isalpha() else "txt",
             "date": time.strftime("%Y-%m-%d", time.localtime(max(0, self.modified) / 1e9)),
         }
@@ -64,6 +66,7 @@ def find_sources(
     paths: Sequence[str | os.PathLike], registry: Registry, options: ReadOptions, monitor: Monitor
 ) -> list[Source | Problem]:
     """Every file to read, once each. Raises `NotFound` if a path isn't there."""
+    _check(options, registry)
     finder = _Finder(registry, options)
     found: dict[object, Source | Problem] = {}
     for given in paths:
@@ -79,6 +82,18 @@ def find_sources(
     return list(found.values())
 
 
+def _check(options: ReadOptions, registry: Registry) -> None:
+    specs = (
+        [registry.spec("reader", options.format)] if options.format else registry.specs("reader")
+    )
+    declared = {option.name: option for spec in specs for option in spec.options}
+    for name, value in options.reader_options.items():
+        if name not in declared:
+            known = ", ".join(declared) or "none"
+            raise UsageError(f"There is no reader's option '{name}'. There are: {known}.")
+        declared[name].parse(value)
+
+
 class _Finder:
     def __init__(self, registry: Registry, options: ReadOptions) -> None:
         self.passed_over: Counter[str] = Counter()
@@ -88,22 +103,19 @@ class _Finder:
         }
         self._included = _matcher(options.include)
         self._excluded = _matcher(options.exclude)
-        if options.format:
-            registry.spec("reader", options.format)
 
     def expand(self, given: str | os.PathLike) -> Iterator[Source | Problem]:
         if str(given) == "-":
             yield Source(None, self._options.format)
             return
-        path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100
-        if not given or not os.path.exists(path):  # noqa: PTH110
+        if not given or not os.path.exists(path := absolute(given)):  # noqa: PTH110
             raise NotFound(f"There is no file or folder called '{given}'. Check the path.")
         if path.is_dir():
-            yield from self._walk(path.resolve())
+            yield from self._walk(path)
         else:
             # Databases export RIS, and Excel exports tables, under the name .txt.
             by_ending = None if _ending(path) == ".txt" else self._formats.get(_ending(path))
-            yield _source(path.parent.resolve() / path.name, self._options.format or by_ending)
+            yield _source(path, self._options.format or by_ending)
 
     def _walk(self, root: Path) -> Iterator[Source | Problem]:
         errors: list[OSError] = []
@@ -120,7 +132,7 @@ class _Finder:
             for name in sorted(files):
                 path = Path(folder, name)
                 if self._wanted(name, prefix + name) and (kind := self._kind(path, prefix + name)):
-                    yield _source(path, kind, label) if path.is_file() else _irregular(path)
+                    yield _source(path, kind, True, label) if path.is_file() else _irregular(path)
         yield from (Problem(f"{error.strerror}.", error.filename) for error in errors)
 
     def _wanted(self, name: str, relative: str) -> bool:
@@ -139,16 +151,26 @@ class _Finder:
         return None
 
 
+def absolute(given: str | os.PathLike) -> Path:
+    """One spelling for each folder. A link to a file keeps its name, which tells its format."""
+    path = Path(os.path.expanduser(given))  # noqa: PTH111
+    real = Path(os.path.realpath(path))
+    return real if os.path.isdir(real) else Path(os.path.realpath(path.parent), path.name)  # noqa: PTH112
+
+
 def _ending(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _source(path: Path, kind: str | None, label: str | None = None) -> Source | Problem:
+def _source(
+    path: Path, kind: str | None, in_folder: bool = False, label: str | None = None
+) -> Source | Problem:
     shown = os.fsencode(path).decode(errors="replace")
     if shown != str(path):
         return Problem("Its name isn't valid Unicode. Rename it.", shown)
     status = path.stat()
-    return Source(path, kind, label, status.st_size, status.st_mtime_ns if path.is_file() else None)
+    modified = status.st_mtime_ns if stat.S_ISREG(status.st_mode) else None
+    return Source(path, kind, in_folder, label, status.st_size, modified)
 
 
 def _irregular(path: Path) -> Problem:

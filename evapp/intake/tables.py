@@ -35,12 +35,16 @@ def name_cells(items: Iterator[Any], file: OpenFile) -> tuple[list[str], Iterato
 
 
 def _find_header(rows: list[tuple[int, list[str]]], file: OpenFile) -> tuple[int, list[str]]:
-    """The first row that has usual names, unless a row as wide as the data comes before it."""
+    """The row with the most usual names, among those that could only be a title or a header."""
     widths = [sum(1 for cell in cells if cell.strip()) for _, cells in rows]
     known = [sum(map(file.is_column, cells)) for _, cells in rows]
     usual = Counter(widths).most_common(1)[0][0]
     wide = next(place for place, width in enumerate(widths) if width >= usual)
-    named = [place for place, count in enumerate(known) if count > 1 or (count and place <= wide)]
+    named = [
+        place
+        for place, count in enumerate(known)
+        if count and (place <= wide or count == widths[place] > 1)
+    ]
     place = max(named, key=lambda place: min(known[place], 2), default=wide)
     line, header = rows[place]
     if place:

@@ -31,7 +31,7 @@ def as_name(value: Any, role: str) -> str:
             raise ValueError(f"Its {role} is a number too long to keep exactly. Put it in quotes.")
         # A column of whole numbers with a gap in it comes out of pandas as floats.
         return str(value).removesuffix(".0")
-    kind = {list: "a list", dict: "an object"}.get(type(value), "null")
+    kind = "null" if value is None else "a list" if isinstance(value, list) else "an object"
     raise ValueError(f"Its {role} is {kind}. It should be a string.")
 
 
@@ -49,7 +49,7 @@ def as_labels(value: Any, separator: str | None) -> tuple[str, ...] | None:
 
 def as_pages(value: Any) -> tuple[int, ...]:
     if not isinstance(value, list) or not all(type(start) is int and start >= 0 for start in value):
-        raise ValueError("Its page_offsets should be a list of whole numbers.")
+        raise ValueError("Its evapp_pages should be a list of whole numbers.")
     return tuple(value)
 
 

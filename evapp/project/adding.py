@@ -2,30 +2,56 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evapp.project.base import Verbs
 
 if TYPE_CHECKING:
-    from evapp.engine.importing import AddReport
+    from evapp.engine.identity import AddReport
+    from evapp.intake import ReadOptions
+    from evapp.intake.fetching import Fetched
 
 
 class Adding(Verbs):
     def add(
-        self, inputs: Any, *, index: bool = True, update: bool = False, id_prefix: str = ""
+        self,
+        inputs: Any,
+        *,
+        options: ReadOptions | None = None,
+        index: bool = True,
+        update: bool = False,
+        dry_run: bool = False,
     ) -> AddReport:
-        """Store files, folders, texts, dicts or a data frame. They can be searched at once.
+        """Store a path, a list of `Path`s, texts, dicts or a data frame, ready to be searched.
 
-        With `index`, the default representation is brought up to date too.
+        With `index`, the default representation is brought up to date too. With `update`, a
+        record replaces the document of its id even if that came from another source. A dry run
+        only reports what would happen.
         """
-        from evapp.engine.importing import Importer
-        from evapp.intake import read_records
+        from evapp.intake import ReadOptions
+        from evapp.intake.adding import add
 
         workspace = self._workspace
-        records = read_records(inputs, workspace.registry, monitor=workspace.monitor)
-        importer = Importer(workspace, update=update, id_prefix=id_prefix)
-        report = importer.run(records, "Labels of added documents")
-        if index and report.added + report.updated + report.unchanged:
+        report = add(workspace, inputs, options or ReadOptions(), update, dry_run)
+        if index and report.accepted and not dry_run:
             with workspace.reading() as snapshot:
                 workspace.representations.get().complete(snapshot)
         return report
+
+    def fetch(
+        self,
+        name: str,
+        folder: str | os.PathLike[str] = "corpora",
+        *,
+        url: str | None = None,
+        sha256: str | None = None,
+    ) -> list[Fetched]:
+        """Download "20newsgroups" or "reuters" as files to add. The project isn't changed.
+
+        `url` names another copy of the archive, and `sha256` its checksum if that differs.
+        """
+        from evapp.intake.fetching import fetch_corpus
+
+        return fetch_corpus(name, Path(folder), url, sha256, self._workspace.monitor)

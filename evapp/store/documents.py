@@ -1,4 +1,4 @@
-"""Documents, their fields, and the files that they came from."""
+"""Documents and their fields."""
 
 from __future__ import annotations
 
@@ -96,6 +96,13 @@ def read(db: Database, keys: Sequence[int]) -> list[Stored]:
     ]
 
 
+def field_names(db: Database, keys: Sequence[int]) -> list[str]:
+    """The fields that any of these documents has, in the order that they first appear."""
+    sql = """SELECT DISTINCT field.key FROM json_each(?) wanted
+             CROSS JOIN documents d ON d.key = wanted.value CROSS JOIN json_each(fields) field"""
+    return db.column(sql, as_json(keys))
+
+
 def next_key(db: Database) -> int:
     """Keys are never used twice, so nothing derived can point at the wrong document."""
     return (db.value("SELECT seq FROM sqlite_sequence WHERE name = 'documents'") or 0) + 1
@@ -123,21 +130,6 @@ def renumber(db: Database, keys: Sequence[int], serials: Sequence[int]) -> None:
 
 def delete(db: Database, keys: Sequence[int]) -> None:
     db.execute("DELETE FROM documents WHERE key IN (SELECT value FROM json_each(?))", as_json(keys))
-
-
-def source_ids(db: Database, corpus: int, paths: Sequence[str]) -> dict[str, int]:
-    sql = """SELECT s.path, s.id FROM json_each(?) wanted
-             CROSS JOIN sources s ON corpus = ? AND s.path = wanted.value"""
-    return dict(db.rows(sql, as_json(paths), corpus))
-
-
-def add_sources(db: Database, corpus: int, paths: Sequence[str]) -> None:
-    sql = "INSERT OR IGNORE INTO sources (corpus, path) VALUES (?, ?)"
-    db.execute_many(sql, ((corpus, path) for path in paths))
-
-
-def source_path(db: Database, source: int | None) -> str | None:
-    return db.value("SELECT path FROM sources WHERE id = ?", source)
 
 
 def _loads(stored: str | None, empty: Any) -> Any:

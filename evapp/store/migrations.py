@@ -43,6 +43,8 @@ CREATE TABLE sources (
     id INTEGER PRIMARY KEY,
     corpus INTEGER NOT NULL REFERENCES corpora ON DELETE CASCADE,
     path TEXT NOT NULL,
+    stamp TEXT,
+    records INTEGER,
     UNIQUE (corpus, path)
 );
 CREATE TABLE documents (

@@ -36,7 +36,8 @@ class Delimited:
             if delimiter != ",":
                 file.report(f"separated by {_DELIMITERS[delimiter]}")
         # In "id, text", the spaces are layout.
-        padded = bool(sample) and f"{delimiter} " in sample[0]
+        first = "".join(sample[:1])
+        padded = 0 < first.count(delimiter) == first.count(f"{delimiter} ")
         return self._rows(_Lines(chain(sample, lines)), delimiter, padded)
 
     def _rows(self, lines: _Lines, delimiter: str, padded: bool) -> Iterator[Row | Problem]:

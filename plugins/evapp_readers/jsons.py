@@ -80,8 +80,8 @@ class Json:
         if not any(map(file.is_column, wrapper)):
             return ({"id": name, **record} for name, record in wrapper.items())
         # pandas writes a table column by column unless told otherwise.
-        rows = dict.fromkeys(row for column in wrapper.values() for row in column)
-        return ({name: column.get(row) for name, column in wrapper.items()} for row in rows)
+        keys = dict.fromkeys(key for column in wrapper.values() for key in column)
+        return ({name: column.get(key) for name, column in wrapper.items()} for key in keys)
 
 
 def _values(text: str, start: int, listed: bool) -> Iterator[tuple[int, Any] | Problem]:

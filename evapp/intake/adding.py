@@ -1,0 +1,69 @@
+"""One run of `add`: reads what needs reading, and hands it to the importer."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from evapp.api import NotFound, Problem, Record
+from evapp.engine.identity import AddReport
+from evapp.engine.importing import Importer
+from evapp.engine.workspace import Workspace
+from evapp.intake import as_paths, read_records, read_sources
+from evapp.intake.options import ReadOptions
+from evapp.intake.sources import Source, absolute, find_sources
+
+
+def add(
+    workspace: Workspace, inputs: Any, options: ReadOptions, update: bool, dry_run: bool
+) -> AddReport:
+    paths = as_paths(inputs)
+    importer = Importer(workspace, update=update)
+    if paths is None:
+        records = read_records(inputs, workspace.registry, options, workspace.monitor)
+    else:
+        sources = find_sources(paths, workspace.registry, options, workspace.monitor)
+        records = _read_changed(workspace, importer, sources, options, reread=update)
+    if dry_run:
+        importer.rehearse(records)
+    else:
+        importer.run(records, "Labels of added documents")
+    report = importer.report
+    if paths is not None:
+        report.unchanged += sum(importer.files.skipped.values())
+        report.missing = importer.files.missing(list(filter(Path.is_dir, map(absolute, paths))))
+        if not (report.accepted or report.left_out or report.missing):
+            where = ", ".join("standard input" if str(p) == "-" else str(p) for p in paths[:3])
+            raise NotFound(f"There are no documents in {where}. Check that it is the right one.")
+    return report
+
+
+def _read_changed(
+    workspace: Workspace,
+    importer: Importer,
+    sources: list[Source | Problem],
+    options: ReadOptions,
+    reread: bool,
+) -> Iterator[Record | Problem]:
+    """A file that is named by itself is always read: that is the way to insist."""
+    bearing = replace(options, include=(), exclude=(), timeout=1)
+    settings = hashlib.sha256(repr(bearing).encode()).hexdigest()[:8]
+
+    def stamp(source: Source) -> str:
+        return f"{source.size} {source.modified} {settings} {source.label or ''}"
+
+    def is_current(source: Source | Problem) -> bool:
+        if reread or isinstance(source, Problem) or not source.in_folder:
+            return False
+        return importer.files.skip(str(source.path), stamp(source))
+
+    def finished(source: Source, records: int, problems: int) -> None:
+        importer.files.note_read(str(source.path), None if problems else stamp(source), records)
+        if records > 1:
+            importer.report.records_by_file[source.name] = records
+
+    changed = [source for source in sources if not is_current(source)]
+    return read_sources(changed, workspace.registry, options, workspace.monitor, finished=finished)

@@ -1,0 +1,66 @@
+"""The files that documents came from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from evapp.store.database import Database, as_json
+
+
+class WholeFile(NamedTuple):
+    """A document that is all of a file."""
+
+    path: str
+    id: str
+    digest: int
+
+
+def ids(db: Database, corpus: int, paths: Sequence[str]) -> dict[str, int]:
+    sql = """SELECT s.path, s.id FROM json_each(?) wanted
+             CROSS JOIN sources s ON corpus = ? AND s.path = wanted.value"""
+    return dict(db.rows(sql, as_json(paths), corpus))
+
+
+def add(db: Database, corpus: int, paths: Iterable[str]) -> None:
+    sql = "INSERT OR IGNORE INTO sources (corpus, path) VALUES (?, ?)"
+    db.execute_many(sql, ((corpus, path) for path in paths))
+
+
+def reassign(db: Database, corpus: int, paths: Mapping[int, str]) -> None:
+    """Give documents, by key, another file."""
+    distinct = list(dict.fromkeys(paths.values()))
+    add(db, corpus, distinct)
+    found = ids(db, corpus, distinct)
+    sql = "UPDATE documents SET source = ?1 WHERE key = ?2 AND source IS NOT ?1"
+    db.execute_many(sql, ((found[path], key) for key, path in paths.items()))
+
+
+def path_of(db: Database, source: int | None) -> str | None:
+    return db.value("SELECT path FROM sources WHERE id = ?", source)
+
+
+def set_stamps(db: Database, corpus: int, stamps: Mapping[str, tuple[str | None, int]]) -> None:
+    """Record how each file was when it was last read in full, and how many records it had."""
+    sql = "UPDATE sources SET stamp = ?, records = ? WHERE corpus = ? AND path = ?"
+    db.execute_many(sql, ((*stamp, corpus, path) for path, stamp in stamps.items()))
+
+
+def in_use(db: Database, corpus: int) -> dict[str, tuple[str | None, int]]:
+    """Each file's stamp and number of documents. Once it has lost one, the stamp is void."""
+    sql = """SELECT path, iif(records = held, stamp, NULL), held FROM (
+                 SELECT source, count(*) AS held FROM documents WHERE +corpus = ? GROUP BY source)
+             JOIN sources ON id = source"""
+    return {path: (stamp, held) for path, stamp, held in db.rows(sql, corpus)}
+
+
+def whole_files(db: Database, corpus: int) -> list[WholeFile]:
+    sql = """SELECT path, d.id, digest FROM documents d JOIN sources s ON s.id = source
+             WHERE +d.corpus = ? AND json_extract(fields, '$.path') = path ORDER BY key"""
+    return list(map(WholeFile._make, db.rows(sql, corpus)))
+
+
+def document_ids(db: Database, corpus: int, paths: Sequence[str]) -> list[str]:
+    sql = """SELECT id FROM documents WHERE source IN (SELECT value FROM json_each(?))
+             ORDER BY key"""
+    return db.column(sql, as_json(list(ids(db, corpus, paths).values())))
