@@ -71,6 +71,11 @@ class Snapshot:
             return [Postings(np.zeros(0, np.int64), np.zeros(0, np.uint32)) for _ in wanted]
         return [self._unpack(parts) for parts in zip(*by_segment, strict=True)]
 
+    def holders(self, terms: np.ndarray) -> np.ndarray:
+        """About how many documents hold each term: removed ones count until they are swept up."""
+        spans = [segment.spans(terms) for segment in self.segments]
+        return sum((stops - starts for starts, stops in spans), np.zeros(len(terms), np.int64))
+
     def _unpack(self, parts: Sequence[np.ndarray]) -> Postings:
         packed = np.concatenate(parts)
         slots = self._first_slots[:-1].repeat(list(map(len, parts)))

@@ -63,11 +63,15 @@ class Segment:
         """Where each of those terms' postings begin."""
         return self.read("starts")
 
+    def spans(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where each term's postings start and stop."""
+        starts = self.starts[self.terms.searchsorted(terms, "left")]
+        return starts, self.starts[self.terms.searchsorted(terms, "right")]
+
     def postings(self, terms: np.ndarray) -> list[np.ndarray]:
         """The packed postings of each term, dead slots included."""
-        starts = self.starts[self.terms.searchsorted(terms, "left")].tolist()
-        stops = self.starts[self.terms.searchsorted(terms, "right")].tolist()
-        return list(map(self.arrays["postings"].part, starts, stops))
+        starts, stops = self.spans(terms)
+        return list(map(self.arrays["postings"].part, starts.tolist(), stops.tolist()))
 
     def tokens(self, slots: np.ndarray) -> Tokens:
         offsets, stored = self.offsets, self.arrays["tokens"]
