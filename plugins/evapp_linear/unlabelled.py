@@ -1,0 +1,79 @@
+"""Learns from unlabelled documents too, which matters when labels are few.
+
+A teacher guesses their labels from their likeness to the labelled ones. Naive Bayes then learns
+from the guesses, and so gets weights for the many words that no labelled document has.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from evapp.api import Documents, Examples
+from evapp.api.likeness import Ridge, Vectors, likeness, softmax
+from evapp_linear.weights import Features, Weights, unit_rows
+
+MOST_EXAMPLES = 1500
+MOST_LABELS = 200
+MOST_DOCUMENTS = 12_000
+MOST_COUNTS = 2_000_000
+"""Bounds on the pool: its documents, and their distinct words in all."""
+TEMPERATURE = 0.07
+"""A lead of this much in the teacher's scores makes a guess e times as likely."""
+BALANCE = 0.5
+"""How far the guesses' shares are pulled towards the labels' shares, from 0 to 1."""
+BALANCING_ROUNDS = 5
+EXAMPLE_WEIGHT = 5.0
+SMOOTHING = 0.03
+
+
+def sample_pool(examples: Examples, seed: int = 0) -> Documents:
+    """The unlabelled documents to learn from: none, if they would add little."""
+    unlabelled, (labelled, labels) = examples.unlabelled, examples.targets.shape
+    if examples.multi or labels > MOST_LABELS or labelled > min(MOST_EXAMPLES, len(unlabelled)):
+        return unlabelled.subset([])
+    distinct_words = max(examples.inputs.counts.nnz / labelled, 1)
+    size = int(np.clip(MOST_COUNTS / distinct_words, labelled, MOST_DOCUMENTS))
+    return unlabelled.subset(
+        np.sort(np.random.default_rng(seed).permutation(len(unlabelled))[:size])
+    )
+
+
+def learn_from_pool(
+    labelled: Features, targets: csr_array, pool: Features
+) -> Callable[[np.ndarray], Weights]:
+    """A function that learns from the pool, and from the labels of the rows that it is given."""
+    known, unknown = (Vectors(unit_rows(f.sparse), unit_rows(f.dense)) for f in (labelled, pool))
+    among, to_examples = likeness(known, known), likeness(unknown, known)
+    unused = np.zeros((pool.dense.shape[1], targets.shape[1]), np.float32)
+
+    def fit(rows: np.ndarray) -> Weights:
+        teacher = Ridge(among[np.ix_(rows, rows)], targets[rows].toarray())
+        guesses = _balanced(teacher.scores(to_examples[:, rows]), teacher.targets.sum(axis=0) + 1)
+        mass = unknown.words.T @ guesses + EXAMPLE_WEIGHT * (known.words[rows].T @ teacher.targets)
+        weights = _log_frequencies(mass)
+        # On the scale of other members, whose best label scores about 1.
+        weights /= max((pool.sparse @ weights).max(axis=1).mean(), 1e-6)
+        return Weights(weights, unused, np.zeros(targets.shape[1], np.float32))
+
+    return fit
+
+
+def _balanced(scores: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Probabilities in which no label takes over the pool: a damped Sinkhorn scaling."""
+    shift = np.zeros_like(sizes)
+    for _ in range(BALANCING_ROUNDS):
+        shares = softmax(scores / TEMPERATURE + shift).mean(axis=0).clip(min=1e-6)
+        shift = BALANCE * (shift + np.log(sizes / sizes.sum() / shares))
+    return softmax(scores / TEMPERATURE + shift)
+
+
+def _log_frequencies(mass: np.ndarray) -> np.ndarray:
+    """Each feature's log frequency in each label, less its mean over the labels."""
+    mass += SMOOTHING
+    mass /= mass.sum(axis=0)
+    weights = np.log(mass, out=mass)
+    weights -= weights.mean(axis=1, keepdims=True)
+    return weights
