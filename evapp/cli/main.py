@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -24,6 +25,10 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
     "Find": {
         "search": "searching",
+        "similar": "searching",
+        "list": "querying",
+        "count": "querying",
+        "duplicates": "querying",
     },
     "Label": {
         "label": "labels",
@@ -119,4 +124,6 @@ def main() -> None:
     # Where the terminal's encoding lacks a character, show a stand-in and carry on.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # Bulk work makes millions of small objects and no cycles: looking for them is wasted time.
+    gc.set_threshold(200_000)
     cli(prog_name="evapp")

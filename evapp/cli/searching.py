@@ -1,30 +1,102 @@
-"""evapp search."""
+"""evapp search and evapp similar."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from evapp.cli.common import json_option, k_option, pass_project
-from evapp.cli.output import print_json, print_table
+from evapp.api import Problem, Record
+from evapp.cli.common import PATH, json_option, k_option, pass_project, using_option, where_option
+from evapp.cli.hits import print_hits
+from evapp.cli.output import notice, report_left_out
 
 if TYPE_CHECKING:
     from evapp.project import Project
 
+explain_option = click.option("--explain", is_flag=True, help="Show what each score is made of.")
+snippets_option = click.option(
+    "--snippets", is_flag=True, help="Give each hit's title, labels and passage in a batch too."
+)
+
 
 @click.command("search")
-@click.argument("query")
+@click.argument("words", metavar="[QUERY]", nargs=-1)
+@click.option(
+    "--queries", type=PATH, metavar="FILE", help="Many plain texts: lines, or records with ids."
+)
 @k_option(10, "hits")
+@click.option(
+    "--mode",
+    type=click.Choice(["hybrid", "keyword", "semantic"]),
+    default="hybrid",
+    show_default=True,
+    help="Rank by words, by meaning, or by both.",
+)
+@using_option
+@where_option
+@explain_option
+@snippets_option
 @json_option
 @pass_project
-def search_command(project: Project, query: str, k: int, as_json: bool) -> None:
+def search_command(
+    project: Project,
+    words: tuple[str, ...],
+    queries: Path | None,
+    where: str | None,
+    snippets: bool,
+    as_json: bool,
+    **ranking: Any,
+) -> None:
     """Find documents, best first.
 
-    Example: evapp search "late refund"
+    A query holds words, "phrases", prefix*, -exclusions, OR, and filters such as label:billing
+    or date>2024-06. Put -- before a query that begins with a dash.
+
+    Example: evapp search 'late refund -"gift card"'
     """
-    hits = project.search(query, k)
-    if as_json:
-        print_json({"query": query, "id": hit.id, "score": hit.score} for hit in hits)
-    else:
-        print_table(["id", "score"], [(hit.id, hit.score) for hit in hits])
+    if bool(words) == bool(queries):
+        raise click.UsageError("Give either a query or --queries FILE.")
+    if queries:
+        records, problems = _split(project.read_queries(queries))
+        texts = [record.text for record in records]
+        names = [record.text if record.id is None else record.id for record in records]
+        found = project.search_many(texts, where=where, snippets=snippets, **ranking)
+        print_hits(zip(names, found, strict=True), as_json, headings=True)
+        report_left_out(problems)
+        return
+    query = " ".join(words)
+    hits = project.search(query, where=where, **ranking)
+    print_hits([(query, hits)], as_json, headings=False)
+    if not hits:
+        notice("Nothing found.")
+    if suggestion := project.suggest(query):
+        notice(f"Did you mean: {suggestion}")
+
+
+@click.command("similar")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@k_option(10, "documents for each")
+@using_option
+@where_option
+@explain_option
+@snippets_option
+@json_option
+@pass_project
+def similar_command(
+    project: Project, ids: tuple[str, ...], snippets: bool, as_json: bool, **ranking: Any
+) -> None:
+    """Find the documents most like some others.
+
+    Example: evapp similar T-1042 --where is:unlabelled
+    """
+    found = project.similar_many(ids, snippets=snippets or not as_json, **ranking)
+    if not print_hits(zip(ids, found, strict=True), as_json, headings=len(ids) > 1):
+        notice("Nothing found.")
+
+
+def _split(items: Iterable[Record | Problem]) -> tuple[list[Record], list[Problem]]:
+    read = list(items)
+    return [i for i in read if isinstance(i, Record)], [i for i in read if isinstance(i, Problem)]

@@ -2,38 +2,79 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from evapp.engine.snapshot import Snapshot
+from evapp.engine.workspace import Workspace
 
-K1 = 1.5
+K1 = 1.2
 B = 0.75
+_MOST_BURSTINESS = 3
+
+
+class Term(NamedTuple):
+    rows: np.ndarray
+    """The rows that hold it, in order."""
+    impacts: np.ndarray
+    """Its score in each of them."""
+    uses: int
+
+    @property
+    def burstiness(self) -> float:
+        """Its uses in a document that has it. Words that name a subject get repeated."""
+        return min((1 + self.uses) / (1 + len(self.rows)), _MOST_BURSTINESS)
+
+    def impacts_at(self, rows: np.ndarray) -> np.ndarray:
+        """Its score in any rows: 0 where it is absent."""
+        if not len(self.rows):
+            return np.zeros(len(rows), np.float32)
+        places = self.rows.searchsorted(rows).clip(max=len(self.rows) - 1)
+        return self.impacts[places] * (self.rows[places] == rows)
 
 
 class Bm25:
-    """For one snapshot. A term's scores are worked out once, and kept."""
+    """For one batch of queries, which share the work of reading and scoring each term."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        lengths = snapshot.lengths
-        mean_length = lengths.mean() if lengths.any() else 1
-        self._damping = (K1 * (1 - B + B * lengths / mean_length)).astype(np.float32)
-        self._impacts: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self._damping = workspace.kept("bm25", snapshot, lambda: _damping(snapshot.lengths))
+        self._terms: dict[int, Term] = {}
+
+    def __getitem__(self, term: int) -> Term:
+        return self._terms[term]
 
     def prepare(self, terms: Iterable[int]) -> None:
-        missing = [term for term in set(terms) if term not in self._impacts]
+        """Read these terms. Do so before using them, and for many at once."""
+        missing = sorted(set(terms).difference(self._terms))
         for term, (rows, counts) in zip(missing, self._snapshot.postings(missing), strict=True):
-            idf = np.log1p((len(self._snapshot) - len(rows) + 0.5) / (len(rows) + 0.5))
-            counts = counts.astype(np.float32)
-            self._impacts[term] = rows, np.float32(idf) * counts / (counts + self._damping[rows])
+            impacts = counts.astype(np.float32)
+            saturation = self._damping.take(rows)
+            saturation += impacts
+            impacts /= saturation
+            impacts *= math.log1p((len(self._snapshot) - len(rows) + 0.5) / (len(rows) + 0.5))
+            self._terms[term] = Term(rows, impacts, int(counts.sum()))
 
-    def scores(self, terms: Mapping[int, float]) -> np.ndarray:
+    def scores(self, weights: Mapping[int, float]) -> np.ndarray:
         """Every row's score for some weighted terms."""
-        self.prepare(terms)
         scores = np.zeros(len(self._snapshot), np.float32)
-        for term, weight in terms.items():
-            rows, impacts = self._impacts[term]
-            np.add.at(scores, rows, impacts * np.float32(weight))
+        for term, weight in weights.items():
+            rows, impacts, _ = self._terms[term]
+            np.add.at(scores, rows, impacts if weight == 1 else impacts * np.float32(weight))
         return scores
+
+    def holding_all(self, terms: Collection[int]) -> np.ndarray:
+        """The rows that have every one of these terms. There must be at least one term."""
+        rarest, *others = sorted(map(self.__getitem__, terms), key=lambda term: len(term.rows))
+        rows = rarest.rows
+        for other in others:
+            rows = rows[other.impacts_at(rows) > 0]
+        return rows
+
+
+def _damping(lengths: np.ndarray) -> np.ndarray:
+    mean_length = lengths.mean() if lengths.any() else 1
+    return (K1 * (1 - B + B * lengths / mean_length)).astype(np.float32)

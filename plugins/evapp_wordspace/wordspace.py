@@ -14,7 +14,7 @@ from evapp_wordspace.anchors import MOST_ANCHORS, neighbourhood
 from evapp_wordspace.words import choose_terms, place_words, weigh
 
 MOST_DOCUMENTS = 20_000
-MOST_COUNTS = 2_000_000
+MOST_COUNTS = 4_000_000
 """Bounds on the sample that is learned from: its documents, and their distinct words in all."""
 PROBE = 200
 """Documents that are read to learn how long the rest are."""

@@ -1,0 +1,148 @@
+"""Ranks documents for queries: by keywords, by meaning, or by both. docs/ranking.md says why so."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evapp.api import UsageError
+from evapp.engine.snapshot import Snapshot
+from evapp.engine.workspace import Workspace
+from evapp.search.bm25 import Bm25
+from evapp.search.top import Ranking, best_rows
+
+if TYPE_CHECKING:
+    from evapp.search.request import Request
+    from evapp.search.spaces import Space
+
+MODES = ("hybrid", "keyword", "semantic")
+
+# What a cosine counts for, beside 1 for the best keyword match.
+LEARNED_WEIGHT = 0.2
+PRETRAINED_WEIGHT = 1.5
+LEAST_COSINE = 0.3
+"""What a document that has none of the query's words needs in order to be a hit."""
+FEW_HOLDERS = 10
+"""When no more documents than this have all of a query's words, they come first."""
+POOL = 50
+NEIGHBOURS = 5
+LIFT = 0.75
+"""Among the best POOL hits, each gains this share of the lead that its NEIGHBOURS have over it."""
+
+
+class Ranker:
+    """For one batch of requests. A ranking's order doesn't depend on `k`, so it can be paged."""
+
+    def __init__(
+        self, workspace: Workspace, snapshot: Snapshot, mode: str, using: str | None
+    ) -> None:
+        if mode not in MODES:
+            raise UsageError(f"There is no mode '{mode}'. Choose one of: {', '.join(MODES)}.")
+        if mode == "keyword" and using:
+            raise UsageError("Keyword search uses no representation. Choose another mode.")
+        self._workspace, self._mode = workspace, mode
+        self.bm25 = Bm25(workspace, snapshot)
+        self.spaces: list[Space] = []
+        if mode != "keyword":
+            from evapp.search.spaces import Space, with_default
+
+            names = with_default(workspace, using)
+            names = names if mode == "hybrid" else names[-1:]
+            self.spaces = [Space(workspace, snapshot, name) for name in names]
+
+    def rank(self, requests: Sequence[Request], k: int) -> Iterator[Ranking]:
+        self.bm25.prepare(term for request in requests for term in request.terms)
+        by_space = [self._cosines(space, requests) for space in self.spaces]
+        for request, *cosines in zip(requests, *by_space, strict=True):
+            if request.allowed is not None and not request.terms and not request.text:
+                rows = np.flatnonzero(request.allowed)[:k]
+                yield Ranking(rows, np.zeros(len(rows), np.float32))
+            elif self._mode == "keyword":
+                yield self._by_keywords(request, k)
+            elif self._mode == "semantic":
+                yield self._by_meaning(request, cosines[0], k)
+            else:
+                yield self._by_both(request, cosines, k)
+
+    def _cosines(self, space: Space, requests: Sequence[Request]) -> Iterator[np.ndarray]:
+        queries = self._workspace.view_texts([request.text for request in requests])
+        cosines = space.cosines(space.fitted.transform_queries(queries))
+        for request, found in zip(requests, cosines, strict=True):
+            # What was learned here can say nothing about words that no document has.
+            known = any(len(self.bm25[term].rows) for term in request.terms)
+            yield found if known or space.pretrained else np.zeros_like(found)
+
+    def _by_keywords(self, request: Request, k: int) -> Ranking:
+        scores = _within(self.bm25.scores(request.terms), request.allowed)
+        return _ranked(scores, {"keywords": scores}, request.terms, k, request.exact)
+
+    def _by_meaning(self, request: Request, cosines: np.ndarray, k: int) -> Ranking:
+        (space,) = self.spaces
+        rows = best_rows(_within(cosines, request.allowed), k, _least_cosine(space))
+        return Ranking(rows, cosines[rows], {space.name: cosines[rows]})
+
+    def _by_both(self, request: Request, cosines: Sequence[np.ndarray], k: int) -> Ranking:
+        weights = {
+            term: weight * math.sqrt(self.bm25[term].burstiness)
+            for term, weight in request.terms.items()
+        }
+        keywords = _within(self.bm25.scores(weights), request.allowed)
+        keywords /= keywords.max() or 1
+        parts, found = {"keywords": keywords}, keywords > 0
+        for space, cosine in zip(self.spaces, cosines, strict=True):
+            found |= cosine > _least_cosine(space)
+            weight = PRETRAINED_WEIGHT if space.pretrained else LEARNED_WEIGHT
+            parts[space.name] = weight * cosine.clip(min=0)
+        scores = np.add.reduce(list(parts.values())) * _within(found, request.allowed)
+        ranking = _ranked(scores, parts, weights, max(k, POOL), self._exact(request))
+        return ranking.raised("neighbours", self._lifts(ranking)).take(slice(k))
+
+    def _exact(self, request: Request) -> np.ndarray:
+        if len(request.exact) or not request.terms:
+            return request.exact
+        rows = self.bm25.holding_all(request.terms)
+        if request.allowed is not None:
+            rows = rows[request.allowed[rows]]
+        return rows if len(rows) <= FEW_HOLDERS else rows[:0]
+
+    def _lifts(self, ranking: Ranking) -> np.ndarray:
+        """Documents that are alike tend to answer the same queries, so good hits pull theirs up."""
+        pool = ranking.take(slice(POOL))
+        lifts = np.zeros_like(ranking.scores)
+        if len(pool.rows) > NEIGHBOURS:
+            cosines = self.spaces[-1].among(pool.rows)
+            np.fill_diagonal(cosines, 0)
+            nearest = np.argpartition(cosines, -NEIGHBOURS, axis=1)[:, -NEIGHBOURS:]
+            pulls = np.take_along_axis(cosines, nearest, axis=1).clip(min=0) ** 2
+            merits = pool.scores - pool.parts.get("exact", 0)
+            leads = (merits[nearest] - merits[:, None]).clip(min=0)
+            lifts[:POOL] = LIFT * (pulls * leads).sum(axis=1) / pulls.sum(axis=1).clip(min=1e-9)
+        return lifts
+
+
+def _least_cosine(space: Space) -> float:
+    # Sparse vectors meet only where words are shared, so any cosine at all means something.
+    return 0 if space.sparse else LEAST_COSINE
+
+
+def _within(values: np.ndarray, allowed: np.ndarray | None) -> np.ndarray:
+    return values if allowed is None else values * allowed
+
+
+def _ranked(
+    scores: np.ndarray,
+    parts: Mapping[str, np.ndarray],
+    weights: Mapping[int, float],
+    k: int,
+    exact: np.ndarray,
+) -> Ranking:
+    """The best k, where the `exact` rows gain enough to beat all others."""
+    if len(exact):
+        bonus = np.zeros_like(scores)
+        bonus[exact] = scores.max() * (scores[exact] > 0)
+        scores, parts = scores + bonus, {**parts, "exact": bonus}
+    rows = best_rows(scores, k)
+    return Ranking(rows, scores[rows], {name: part[rows] for name, part in parts.items()}, weights)

@@ -1,0 +1,73 @@
+"""Cosines between some vectors and those of every document."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evapp.api import Matrix, Trait
+from evapp.engine.fitted import KIND
+from evapp.engine.representations import DEFAULT
+from evapp.engine.snapshot import Snapshot
+from evapp.engine.workspace import Workspace
+
+_COSINES_AT_ONCE = 16_000_000
+
+
+class Space:
+    """One representation's vectors for a snapshot. It is scanned whole: nothing is approximate."""
+
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, name: str) -> None:
+        self.name = name
+        self.fitted = workspace.representations.get(name)
+        self.pretrained = Trait.PRETRAINED in self.fitted.spec.traits
+        self.vectors = self.fitted.vectors(snapshot)
+        self._scales = workspace.kept(
+            f"{name} scales", (self.fitted, snapshot), lambda: _scales(self.vectors)
+        )
+
+    @property
+    def sparse(self) -> bool:
+        return not isinstance(self.vectors, np.ndarray)
+
+    @property
+    def placed(self) -> np.ndarray:
+        """For each row, whether its vector is more than zeros."""
+        return self._scales > 0
+
+    def cosines(self, asked: Matrix) -> Iterator[np.ndarray]:
+        """For each of those vectors, its cosine with every row."""
+        step = max(1, _COSINES_AT_ONCE // len(self._scales))
+        for start in range(0, asked.shape[0], step):
+            block = asked[start : start + step]
+            cosines = _products(block * _scales(block)[:, None], self.vectors)
+            cosines *= self._scales
+            yield from cosines
+
+    def among(self, rows: np.ndarray) -> np.ndarray:
+        """The cosine of each pair of these rows."""
+        vectors, scales = self.vectors[rows], self._scales[rows]
+        return _products(vectors, vectors) * scales * scales[:, None]
+
+
+def with_default(workspace: Workspace, using: str | None) -> list[str]:
+    """The representations to blend: a pretrained one joins the default, and others replace it."""
+    if using and Trait.PRETRAINED in workspace.registry.spec(KIND, using).traits:
+        return [DEFAULT, using]
+    return [using or DEFAULT]
+
+
+def _products(few: Matrix, many: Matrix) -> np.ndarray:
+    if isinstance(many, np.ndarray):
+        return few @ many.T
+    return (many @ few.T).T.toarray(order="C")
+
+
+def _scales(vectors: Matrix) -> np.ndarray:
+    """What brings each row to length 1; 0 for an empty row."""
+    if isinstance(vectors, np.ndarray):
+        squares = np.einsum("ij,ij->i", vectors, vectors)
+    else:
+        squares = vectors.power(2).sum(axis=1)
+    return np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=squares > 0)
