@@ -101,7 +101,7 @@ class FittedRepresentation:
 
 def checked_vectors(vectors: Any, documents: int, sparse: bool) -> Matrix:
     """A plugin's vectors as float32. Raises ValueError if they break the contract."""
-    shape = getattr(vectors, "shape", ())
+    shape: tuple[int, ...] = getattr(vectors, "shape", ())
     if len(shape) != 2 or shape[0] != documents:
         raise ValueError(f"transform gave the shape {shape} for {documents} documents")
     if isinstance(vectors, np.ndarray) == sparse:

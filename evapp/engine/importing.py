@@ -19,7 +19,7 @@ from evapp.store.corpora import Corpus
 from evapp.store.database import as_json
 from evapp.store.decisions import ADDED, SKIPPED
 from evapp.store.documents import Version
-from evapp.text.analyser import Analysed
+from evapp.text.pieces import Analysed
 
 _PREVIEWED = 5
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import TypeVar
 
 import numpy as np
@@ -11,7 +12,8 @@ from evapp.api import Tokens
 from evapp.store import corpora, documents, segments
 from evapp.store import words as stored_words
 from evapp.store.database import Database
-from evapp.text.analyser import Analysed, Analyser
+from evapp.text.analyser import Analyser
+from evapp.text.pieces import Analysed
 
 # A batch is one transaction and one segment: large enough to keep segments few, small enough
 # that a person who labels meanwhile hardly waits.
@@ -33,9 +35,9 @@ class Indexer:
             return
         word_ids, offsets = analysed.tokens
         terms = self._terms_of(analysed)
-        counted = np.array([word not in self._analyser.stop_words for word in analysed.words], bool)
+        stop = np.fromiter(map(self._analyser.stop_words.__contains__, analysed.words), bool)
         running = np.zeros(len(word_ids) + 1, np.int32)
-        np.cumsum(counted.take(word_ids), out=running[1:])
+        np.cumsum(~stop.take(word_ids), out=running[1:])
         contents = segments.Contents(
             np.array(keys),
             np.array(serials),
@@ -46,13 +48,15 @@ class Indexer:
 
     def _terms_of(self, analysed: Analysed) -> np.ndarray:
         words = analysed.words
-        if places := [place for place, word in enumerate(words) if word not in self._terms]:
+        known = np.fromiter(map(self._terms.get, words, repeat(-1)), np.int32, len(words))
+        if places := np.flatnonzero(known < 0).tolist():
             fresh = [words[place] for place in places]
             uses = np.bincount(analysed.tokens.ids)[places].tolist()
             stems = list(map(self._analyser.term, fresh))
             terms = stored_words.add(self._db, self._corpus, fresh, stems, uses)
             self._terms.update(zip(fresh, terms, strict=True))
-        return np.fromiter(map(self._terms.__getitem__, words), np.int32, len(words))
+            known[places] = terms
+        return known
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:

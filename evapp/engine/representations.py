@@ -53,7 +53,9 @@ class Representations:
         """Options that aren't given are those that a person last indexed it with."""
         name = name or DEFAULT
         chosen = next((a for a in self.stored() if a.name == name and a.chosen), None)
-        values = self._workspace.registry.options(KIND, name, options, chosen and chosen.options)
+        values = self._workspace.registry.options(
+            KIND, name, options, chosen.options if chosen else None
+        )
         return self._current(name, values, chosen.seed if chosen else 0, _OUTGROWN_SHARE)
 
     def index(

@@ -61,11 +61,16 @@ def pack(state: State) -> Packed:
 def unpack(outline: str, arrays: Mapping[str, np.ndarray], fitted: Callable[[int], Any]) -> State:
     """Raises ValueError, KeyError or TypeError for an outline that `pack` didn't make."""
 
+    makers: dict[str, Callable[[Any], Any]] = {
+        _DICT: dict,
+        _ARRAY: arrays.__getitem__,
+        _SPARSE: _sparse,
+        _FITTED: fitted,
+    }
+
     def restore(tagged: dict[str, Any]) -> Any:
         ((tag, content),) = tagged.items()
-        return {_DICT: dict, _ARRAY: arrays.__getitem__, _SPARSE: _sparse, _FITTED: fitted}[tag](
-            content
-        )
+        return makers[tag](content)
 
     return json.loads(outline, object_hook=restore)
 

@@ -11,7 +11,7 @@ import numpy as np
 from evapp.api import Tokens
 from evapp.engine.vocabulary import Vocabulary
 from evapp.text import ragged
-from evapp.text.analyser import Analysed
+from evapp.text.pieces import Analysed
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -40,7 +40,7 @@ class Lexicon:
     @cached_property
     def listing(self) -> _Listing:
         terms, uses, stems, words = stored_words.every(self._db, self._corpus, self.size)
-        order = np.lexsort((-np.array(uses, np.int64), terms))
+        order = np.lexsort((-np.array(uses, np.int64), np.array(terms, np.int64)))
         offsets = ragged.offsets_of(np.bincount(np.array(terms, np.int64)))
         firsts = order[offsets[:-1]].tolist()
         return _Listing(

@@ -16,7 +16,8 @@ from evapp.engine.views import View, view_texts
 from evapp.store import corpora
 from evapp.store.corpora import Corpus, Settings
 from evapp.store.database import Database
-from evapp.text.analyser import Analysed, Analyser
+from evapp.text.analyser import Analyser
+from evapp.text.pieces import Analysed
 
 if TYPE_CHECKING:
     from evapp.engine.representations import Representations

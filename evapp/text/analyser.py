@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, chain, count
 from typing import NamedTuple
 
 import numpy as np
 import Stemmer
 
-from evapp.api import Tokenizer, Tokens, UsageError
-from evapp.text.folding import fold, strip_accents
-from evapp.text.ragged import concatenate, gather, offsets_of
+from evapp.api import Tokenizer, UsageError
+from evapp.text import ragged
+from evapp.text.folding import fold, fold_each, strip_accents
+from evapp.text.pieces import Analysed, PieceMemory
 from evapp.text.stop_words import stop_words
 from evapp.text.words import words_in
 
 RULES_VERSION = 1
 NO_STEMMING = "none"
+_BLOCK_CHARACTERS = 150_000  # so that the arrays stay in the processor's cache
+_PIECES_REMEMBERED = 1_000_000
 
 
 def languages() -> list[str]:
@@ -34,14 +34,6 @@ class Span(NamedTuple):
     word: str
 
 
-@dataclass(frozen=True)
-class Analysed:
-    """Some texts as tokens, whose ids are places in `words`."""
-
-    words: list[str]
-    tokens: Tokens
-
-
 class Analyser:
     """For one thread, as its stemmer is."""
 
@@ -53,6 +45,7 @@ class Analyser:
         self.tokenizer = tokenizer
         self.stop_words = stop_words(language)
         self._stemmer = None if language == NO_STEMMING else Stemmer.Stemmer(language, 0)
+        self._memory = PieceMemory(language)
 
     @property
     def version(self) -> str:
@@ -61,13 +54,13 @@ class Analyser:
         return "rules {}, stemmer {}, tokenizer {}".format(*parts)
 
     def words(self, text: str) -> list[str]:
-        pieces = self._pieces(fold(text))
+        pieces = self._segmented(fold(text)).split()
         return [word for piece in pieces for word in words_in(piece, self.language)]
 
     def spans(self, text: str) -> Iterator[Span]:
         """As `words`, with places. Words that come from one piece, as in a+b, share its span."""
         folded, end = fold(text), 0
-        for piece in self._pieces(folded):
+        for piece in self._segmented(folded).split():
             start = folded.index(piece, end)
             end = start + len(piece)
             for word in words_in(piece, self.language):
@@ -89,37 +82,18 @@ class Analyser:
 
     def analyse(self, texts: Sequence[str]) -> Analysed:
         """As `words` for many texts, applying the rules once to each distinct piece."""
-        folded = fold("".join(texts))
-        piece_ids: dict[str, int] = defaultdict(count().__next__)
-        found: list[int] = []
-        ends = [0]
-        for text, end in zip(texts, accumulate(map(len, texts)), strict=True):
-            found += map(piece_ids.__getitem__, self._pieces(folded[end - len(text) : end]))
-            ends.append(len(found))
-
-        word_ids: dict[str, int] = defaultdict(count().__next__)
-        words = [words_in(piece, self.language) for piece in piece_ids]
-        piece_words = Tokens(
-            np.fromiter(map(word_ids.__getitem__, chain.from_iterable(words)), np.int32),
-            offsets_of(np.fromiter(map(len, words), np.int64, len(words))),
+        if len(self._memory) > _PIECES_REMEMBERED:
+            self._memory = PieceMemory(self.language)
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        return self._memory.analyse(
+            list(map(self._segmented, fold_each(texts[block])))
+            for block in ragged.blocks(lengths, _BLOCK_CHARACTERS, len(texts))
         )
-        tokens = gather(piece_words, np.fromiter(found, np.int32, len(found)))
-        return Analysed(list(word_ids), Tokens(tokens.ids, tokens.offsets[ends]))
 
-    def _pieces(self, folded: str) -> list[str]:
-        if not folded.isascii():
-            parts = re.split(f"([{self.tokenizer.characters}]+)", folded)
-            if len(parts) > 1:
-                parts[1::2] = self.tokenizer.segment(parts[1::2])
-                folded = " ".join(parts)
-        return folded.split()
-
-
-def merged(parts: Sequence[Analysed]) -> Analysed:
-    """Consecutive results as one."""
-    word_ids: dict[str, int] = defaultdict(count().__next__)
-    renumbered = []
-    for part in parts:
-        ids = np.fromiter(map(word_ids.__getitem__, part.words), np.int32, len(part.words))
-        renumbered.append(Tokens(ids.take(part.tokens.ids), part.tokens.offsets))
-    return Analysed(list(word_ids), concatenate(renumbered))
+    def _segmented(self, folded: str) -> str:
+        if folded.isascii():
+            return folded
+        parts = re.split(f"([{self.tokenizer.characters}]+)", folded)
+        if len(parts) > 1:
+            parts[1::2] = self.tokenizer.segment(parts[1::2])
+        return " ".join(parts)

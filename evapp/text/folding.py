@@ -6,8 +6,9 @@ Folding keeps the length, so an offset in folded text is the same offset in the 
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -27,6 +28,12 @@ def fold(text: str) -> str:
             _table[code] = ord(_fold_character(chr(code)))
         folded = _table.take(codes)
     return str(folded.data, "utf-32-le")
+
+
+def fold_each(texts: Sequence[str]) -> list[str]:
+    """As `fold` on each, in one pass."""
+    folded = fold("".join(texts))
+    return [folded[start:end] for start, end in pairwise(accumulate(map(len, texts), initial=0))]
 
 
 def fold_words(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import signal
 import threading
@@ -10,9 +11,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Self
 
-from evapp.text.analyser import Analysed, Analyser, merged
+import numpy as np
 
-TASK_CHARACTERS = 1_000_000
+from evapp.text.analyser import Analyser
+from evapp.text.pieces import Analysed, merged
+from evapp.text.ragged import blocks
+
+TASK_CHARACTERS = 3_000_000
+_SMALL_TASK = 500_000
 # Segmenting costs several times more than splitting at spaces, so it is worth sharing sooner.
 _WORTH_SHARING = 8_000_000
 _SEGMENTING_COST = 6
@@ -55,12 +61,12 @@ def _cost(texts: Sequence[str]) -> int:
 
 
 def _tasks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    start = size = 0
-    for end, text in enumerate(texts, 1):
-        size += len(text)
-        if size >= TASK_CHARACTERS or end == len(texts):
-            yield texts[start:end]
-            start, size = end, 0
+    """Parts of about equal size, so that workers finish together."""
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    characters = int(lengths.sum())
+    parts = 2 * math.ceil(characters / (2 * TASK_CHARACTERS)) if characters > _SMALL_TASK else 1
+    for block in blocks(lengths, characters // parts + characters // 100, len(texts)):
+        yield texts[block]
 
 
 def _start(make_analyser: Callable[[], Analyser]) -> Any:

@@ -17,9 +17,10 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
 
 def gather(tokens: Tokens, rows: np.ndarray) -> Tokens:
     """These rows, in this order."""
-    lengths = np.diff(tokens.offsets).take(rows)
+    starts = tokens.offsets.take(rows)
+    lengths = tokens.offsets[1:].take(rows) - starts
     offsets = offsets_of(lengths)
-    places = np.repeat(tokens.offsets.take(rows) - offsets[:-1], lengths)
+    places = np.repeat(starts - offsets[:-1], lengths)
     places += np.arange(offsets[-1])
     return Tokens(tokens.ids.take(places), offsets)
 
