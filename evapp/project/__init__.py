@@ -4,6 +4,7 @@ from evapp.project.adding import Adding
 from evapp.project.corpora import Corpora
 from evapp.project.documents import DocumentVerbs
 from evapp.project.labelling import Labelling
+from evapp.project.querying import Querying
 from evapp.project.searching import Searching
 from evapp.project.taxonomy import Taxonomy
 
@@ -13,6 +14,7 @@ class Project(
     Corpora,
     DocumentVerbs,
     Labelling,
+    Querying,
     Searching,
     Taxonomy,
 ):

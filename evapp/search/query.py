@@ -11,6 +11,8 @@ _DEEPEST = 20  # brackets nested further than this are punctuation
 
 # What a Chinese keyboard or a word processor types for each operator. Lengths stay the same.
 _PLAIN_SIGNS = str.maketrans("“”„＂「」：（）＊－＜＞＝", '"""""":()*-<>=')
+# A command line that isn't UTF-8 arrives with these, which SQLite and JSON refuse.
+_UNSTORABLE = re.compile("[\ud800-\udfff]")
 _OPENING = re.compile(r"\s*(?:(?P<bracket>[()])|(?P<minus>-)(?![-\s)]|$))?")
 _FIELD = re.compile(r"(?P<name>[^\W\d][\w.-]{0,99})(?P<operator>:?[<>]=?|[:=])(?![\s)]|$)")
 # A quote opens only at the start of a word, so 27" is a word. It need not be closed.
@@ -26,6 +28,10 @@ class Words:
     """Where the query has the text."""
     quoted: bool = False
     prefix: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text) + self.quoted * self.text.count('"')
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,8 @@ class Not:
 @dataclass(frozen=True)
 class AllOf:
     parts: tuple[Node, ...]
+    explicit: bool = False
+    """AND was typed, so even a ranked search requires every part."""
 
 
 @dataclass(frozen=True)
@@ -73,19 +81,38 @@ def parse(text: str, is_field: Callable[[str], bool]) -> AllOf:
     return _combine(levels[0])
 
 
-def leaves(node: Node, excluded: bool = True) -> Iterator[Words | Filter]:
-    """The words and filters in a query, in order, with or without the excluded ones."""
+def leaves(node: Node) -> Iterator[Words | Filter]:
+    """The words and filters in a query, in order."""
     if isinstance(node, Words | Filter):
         yield node
-    elif not isinstance(node, Not):
+    else:
+        for part in [node.part] if isinstance(node, Not) else node.parts:
+            yield from leaves(part)
+
+
+def wanted_words(node: Node) -> Iterator[Words]:
+    """The words that aren't excluded."""
+    if isinstance(node, Words):
+        yield node
+    elif isinstance(node, AllOf | AnyOf):
         for part in node.parts:
-            yield from leaves(part, excluded)
-    elif excluded:
-        yield from leaves(node.part)
+            yield from wanted_words(part)
+
+
+def field_name(text: str) -> str | None:
+    """The name, if the text has the form of a filter."""
+    field = _FIELD.match(text.translate(_PLAIN_SIGNS))
+    return field["name"] if field else None
+
+
+def as_value(text: str) -> str:
+    """How to write a label or another value after `name:`, so that it is read as it stands."""
+    return text if re.fullmatch(r"\w[\w-]*", text) else '"' + text.replace('"', '""') + '"'
 
 
 def _scan(text: str, is_field: Callable[[str], bool]) -> Iterator[_Item]:
     """Words, filters, and the signs ( ) and - as strings."""
+    text = _UNSTORABLE.sub("?", text)
     signs, place = text.translate(_PLAIN_SIGNS), 0
     while opening := _OPENING.match(signs, place):
         place = opening.end()
@@ -132,7 +159,8 @@ def _combine(items: list[_Item]) -> AllOf:
                 choices.append([])
             choices[-1].append(Not(item) if negated else item)
             negated = alternative = False
-    return AllOf(tuple(AnyOf(tuple(nodes)) if nodes[1:] else nodes[0] for nodes in choices))
+    parts = tuple(AnyOf(tuple(nodes)) if nodes[1:] else nodes[0] for nodes in choices)
+    return AllOf(parts, explicit=len(parts) > 1 and "AND" in map(_operator, items))
 
 
 def _operator(item: _Item) -> str | None:

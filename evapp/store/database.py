@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -139,12 +139,23 @@ class Database:
             yield
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[None]:
+    def writing_at_once(self) -> Iterator[None]:
+        """As `writing`, but fails rather than wait for another writer."""
+        usual = self.value("PRAGMA busy_timeout")
+        self.execute("PRAGMA busy_timeout = 0")
+        try:
+            with self._transaction("BEGIN IMMEDIATE", self.execute):
+                yield
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {usual}")
+
+    @contextmanager
+    def _transaction(self, begin: str, run: Callable[[str], Any] | None = None) -> Iterator[None]:
         if self.connection.in_transaction:
             yield
             return
         try:
-            self.patiently(begin)
+            (run or self.patiently)(begin)
             yield
             self.execute("COMMIT")
         except BaseException:

@@ -1,0 +1,152 @@
+"""Finds the documents that hold some words side by side.
+
+A phrase is a set of steps, each over one token. English words make a chain of them. Chinese gets a
+step for every way that a tokenizer could have cut it, so that how it did cut makes no difference.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from evapp.api import Tokens
+from evapp.engine.snapshot import Snapshot
+from evapp.engine.workspace import Workspace
+from evapp.search.caching import version_of
+from evapp.search.terms import Terms
+from evapp.store.segments import COUNT_BITS, Segment
+from evapp.text import ragged
+
+_FEW_TERMS = 16  # with more, one pass over a segment's postings beats a look-up for each
+
+
+class Step(NamedTuple):
+    """From one place in a phrase to a later one, over any of some terms."""
+
+    start: int
+    end: int
+    terms: np.ndarray
+
+
+class Phrases:
+    """Remembers its latest answers, since a person who types asks for them again and again."""
+
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+        self._segments = [(each, each.read("keys") > 0) for each in terms.snapshot.segments]
+        self.rows = lru_cache(32)(self._rows)
+
+    @classmethod
+    def of(cls, workspace: Workspace, snapshot: Snapshot) -> Phrases:
+        terms = Terms.of(workspace, snapshot)
+        return workspace.kept("phrases", version_of(snapshot), lambda: cls(terms))
+
+    def _rows(
+        self, words: tuple[str, ...], prefix: bool = False, quoted: bool = True
+    ) -> np.ndarray:
+        """A mask, which mustn't be changed. With `prefix`, the last word may go on.
+
+        Unquoted Chinese may not begin and end in the middle of two words, as 利率 does in 胜利率领,
+        unless no word of the corpus holds it.
+        """
+        steps, end = self._steps(words, prefix, quoted)
+        masks = [_matches(segment, steps, end)[live] for segment, live in self._segments]
+        return np.concatenate([np.zeros(0, bool), *masks])
+
+    def _steps(self, words: tuple[str, ...], prefix: bool, quoted: bool) -> tuple[list[Step], int]:
+        """The steps in order, and the place where the phrase ends."""
+        terms = self._terms
+        units: list[str] = []
+        for segmented, group in groupby(words, terms.is_segmented):
+            run = list(group)
+            units += ["".join(run)] if segmented else run
+        steps, place = [], 0
+        for number, unit in enumerate(units):
+            first, last = number == 0, number == len(units) - 1
+            if terms.is_segmented(unit):
+                for start, end, found in self._cuts(unit, first, last, quoted):
+                    steps.append(Step(place + start, place + end, found))
+            else:
+                found = np.array(list(terms.find([unit]).values()), np.int64)
+                if prefix and last:
+                    found = np.union1d(found, terms.starting_with(unit))
+                steps.append(Step(place, place + len(unit), found))
+            place += len(unit)
+        return [step for step in steps if len(step.terms)], place
+
+    def _cuts(
+        self, run: str, first: bool, last: bool, quoted: bool
+    ) -> Iterator[tuple[int, int, np.ndarray]]:
+        terms = self._terms
+        parts = list(terms.parts(run))
+        known = terms.find(run[start:end] for start, end in parts)
+        anyhow = quoted or not len(terms.around(run))
+        for start, end in sorted({*parts, (0, len(run))}):
+            part, before, after = run[start:end], first and start == 0, last and end == len(run)
+            if part == run or (anyhow and (before or after)):
+                yield start, end, terms.around(part, before, after)
+            elif part in known:
+                yield start, end, np.array([known[part]])
+
+
+def _matches(segment: Segment, steps: list[Step], end: int) -> np.ndarray:
+    """By slot. Tokens are read only for documents that the postings can't decide."""
+    slots = len(segment.offsets) - 1
+    matches = np.zeros(slots, bool)
+    reached = defaultdict(lambda: np.zeros(slots, bool), {0: np.ones(slots, bool)})
+    for step in steps:
+        if step.start == 0 and step.end == end:
+            matches |= _holding(segment, step.terms)
+        elif reached[step.start].any():
+            reached[step.end] |= reached[step.start] & _holding(segment, step.terms)
+    candidates = np.flatnonzero(reached[end] & ~matches)
+    if 4 * len(candidates) > slots:
+        candidates = np.arange(slots)  # picking out so many costs more than walking the rest
+    if len(candidates):
+        matches[candidates[_walk(segment.tokens(candidates), steps, end)]] = True
+    return matches
+
+
+def _holding(segment: Segment, terms: np.ndarray) -> np.ndarray:
+    """By slot, whether a document has any of the terms."""
+    terms = terms.astype(np.int32)
+    if len(terms) <= _FEW_TERMS:
+        postings = np.concatenate(segment.postings(terms))
+    else:
+        places = np.flatnonzero(np.isin(segment.terms, terms, kind="table"))
+        stored = segment.arrays["postings"]
+        by_term = Tokens(stored.read(), segment.starts)
+        postings = ragged.gather(by_term, places).ids
+    holding = np.zeros(len(segment.offsets) - 1, bool)
+    holding[postings >> COUNT_BITS] = True
+    return holding
+
+
+def _walk(tokens: Tokens, steps: list[Step], end: int) -> np.ndarray:
+    """The rows in which some steps lead, token by token, from the phrase's start to its end."""
+    ends_document = np.zeros(len(tokens.ids) + 1, bool)
+    ends_document[tokens.offsets] = True
+    # For each place in the phrase, the positions that follow a match up to there.
+    reached: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(0, np.int64))
+    for step in steps:
+        if step.start == 0:
+            positions = np.flatnonzero(_among(tokens.ids, step.terms))
+        else:
+            positions = reached[step.start]
+            positions = positions[~ends_document[positions]]
+            positions = positions[_among(tokens.ids[positions], step.terms)]
+        reached[step.end] = np.concatenate([reached[step.end], positions + 1])
+    return tokens.offsets.searchsorted(reached[end], "left") - 1
+
+
+def _among(ids: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    if len(terms) == 1:
+        return ids == int(terms[0])
+    wanted = np.zeros(terms.max() + 2, bool)
+    wanted[terms] = True
+    return wanted.take(ids, mode="clip")
