@@ -21,7 +21,9 @@ SECTIONS: dict[str, dict[str, str]] = {
         "add": "adding",
         "fetch": "adding",
         "show": "documents",
+        "open": "exporting",
         "remove": "documents",
+        "export": "exporting",
     },
     "Find": {
         "search": "searching",
@@ -29,17 +31,25 @@ SECTIONS: dict[str, dict[str, str]] = {
         "list": "querying",
         "count": "querying",
         "duplicates": "querying",
+        "topics": "exploring",
+        "words": "exploring",
     },
     "Label": {
         "label": "labels",
     },
-    "Classify": {},
+    "Classify": {
+        "train": "classifying",
+        "predict": "classifying",
+        "models": "classifying",
+    },
     "Project": {
         "status": "corpora",
         "corpora": "corpora",
         "config": "corpora",
         "index": "corpora",
         "plugins": "plugins",
+        "backup": "upkeep",
+        "check": "upkeep",
     },
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import rispy
 
 from evapp.api import Loss
+from evapp.api.files import STATE_COLUMN
 
 _TAGS = {name: tag for tag, name in rispy.TAG_KEY_MAPPING.items() if tag not in ("ER", "UK")}
 _TAGS |= {"text": _TAGS.pop("abstract")}
@@ -29,6 +30,8 @@ class Ris:
 
 def _tagged(row: dict[str, Any]) -> Iterator[tuple[str, str]]:
     rest = {name: value for name, value in row.items() if value not in (None, "")}
+    if rest.get(STATE_COLUMN) != "skipped":  # The labels tell the other states apart.
+        rest.pop(STATE_COLUMN, None)
     yield "TY", _one_line(str(rest.pop("type_of_reference", "GEN")))
     for name, value in list(rest.items()):
         tag = _tag(name)

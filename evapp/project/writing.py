@@ -1,0 +1,157 @@
+"""Hands documents to a writer, with people's labels apart from a model's predictions."""
+
+from __future__ import annotations
+
+import gzip
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
+
+import numpy as np
+
+from evapp.api import Loss, PluginError, StorageError, UsageError
+from evapp.api.files import NOTE_COLUMN, OWN_COLUMNS, PAGES_COLUMN, PREDICTED_COLUMNS, STATE_COLUMN
+from evapp.engine.replacing import replacing
+from evapp.engine.workspace import Workspace
+from evapp.project.documents import Document, with_labels
+from evapp.search.selection import matching_rows
+from evapp.store import decisions, documents
+
+if TYPE_CHECKING:
+    from evapp.learning.predicting import Prediction
+
+_MAIN_COLUMNS = ("id", "title", "text", "labels")
+_RESERVED = {*_MAIN_COLUMNS, *OWN_COLUMNS}
+_DOCUMENTS_AT_ONCE = 2000
+
+
+@dataclass
+class ExportReport:
+    format: str
+    documents: int
+    predicted: int
+    """How many unlabelled documents have a prediction beside them."""
+    losses: list[Loss] = field(default_factory=list)
+    """What the format couldn't hold. The rest was written."""
+
+
+def export(
+    workspace: Workspace,
+    output: Path | BinaryIO,
+    format: str | None,
+    where: str,
+    predictions: bool,
+    decision_order: bool,
+) -> ExportReport:
+    format = format or _format_of(workspace, output)
+    writer = workspace.registry.create("writer", format)
+    with workspace.reading() as snapshot:
+        keys = _chosen(workspace, where, decision_order)
+        predicted = _predictions(workspace, keys) if predictions else {}
+        report = ExportReport(format, len(keys), len(predicted))
+        with workspace.db.reading(), _opened(workspace, output) as stream:
+            names = map(_field_column, documents.field_names(snapshot.db, keys))
+            noted = bool(decisions.noted_keys(workspace.db, snapshot.corpus.id))
+            own = [STATE_COLUMN, *[NOTE_COLUMN] * noted, *PREDICTED_COLUMNS * bool(predicted)]
+            rows = _rows(workspace, keys, predicted)
+            with _blaming(workspace, format):
+                report.losses += writer.write(rows, [*_MAIN_COLUMNS, *names, *own], stream)
+    return report
+
+
+@contextmanager
+def _blaming(workspace: Workspace, format: str) -> Iterator[None]:
+    """A full disk or a closed pipe is not the writer's fault."""
+    try:
+        with workspace.registry.blame("writer", format):
+            yield
+    except PluginError as error:
+        if isinstance(error.__cause__, OSError):
+            raise error.__cause__ from None
+        raise
+
+
+def _format_of(workspace: Workspace, output: Path | BinaryIO) -> str:
+    name = output.name.lower().removesuffix(".gz") if isinstance(output, Path) else ""
+    specs = workspace.registry.specs("writer")
+    return next((spec.name for spec in specs if name.endswith(spec.extensions)), "jsonl")
+
+
+def _chosen(workspace: Workspace, where: str, decision_order: bool) -> list[int]:
+    with workspace.reading() as snapshot:
+        keys = np.sort(snapshot.keys[matching_rows(workspace, where)])
+        if decision_order:
+            decided = snapshot.keys[workspace.reviews().rows]
+            keys = np.concatenate([decided[np.isin(decided, keys)], np.setdiff1d(keys, decided)])
+        return keys.tolist()
+
+
+def _predictions(workspace: Workspace, keys: list[int]) -> dict[str, Prediction]:
+    from evapp.learning import models
+    from evapp.learning.predicting import Manner, Predicting
+
+    model = models.current(workspace)
+    if model is None:
+        return {}
+    with workspace.reading() as snapshot:
+        unlabelled = np.intersect1d(keys, snapshot.keys[workspace.reviews().unlabelled])
+    try:
+        found = Predicting(workspace, model, Manner()).of_stored(unlabelled)
+        return {prediction.id: prediction for prediction in found}
+    except (StorageError, PluginError) as error:
+        # A broken model must never keep a person from getting their labels out.
+        workspace.monitor.notice(f"Exporting without predictions. {error}")
+        return {}
+
+
+@contextmanager
+def _opened(workspace: Workspace, output: Path | BinaryIO) -> Iterator[BinaryIO]:
+    if not isinstance(output, Path):
+        yield output
+        output.flush()
+        return
+    own = (Path(f"{workspace.path.resolve()}{ending}") for ending in ("", "-wal", "-shm"))
+    if output.exists() and any(path.exists() and output.samefile(path) for path in own):
+        raise UsageError(f"{output} is the project itself. Export to another file.")
+    with ExitStack() as closing:
+        stream = closing.enter_context(replacing(output))
+        if output.suffix.lower() == ".gz":
+            packed = gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0)
+            stream = cast(BinaryIO, closing.enter_context(packed))
+        yield stream
+
+
+def _rows(
+    workspace: Workspace, keys: list[int], predicted: dict[str, Prediction]
+) -> Iterator[dict[str, Any]]:
+    for start in range(0, len(keys), _DOCUMENTS_AT_ONCE):
+        workspace.monitor.progress("Exporting", start, len(keys))
+        some = keys[start : start + _DOCUMENTS_AT_ONCE]
+        with workspace.reading() as snapshot:
+            stored = documents.read(snapshot.db, some)
+        for document in with_labels(workspace, stored):
+            yield _row(document, predicted.get(document.id))
+
+
+def _row(document: Document, prediction: Prediction | None) -> dict[str, Any]:
+    row: dict[str, Any] = {
+        "id": document.id,
+        "title": document.title,
+        "text": document.text,
+        "labels": list(document.labels) if document.state == decisions.REVIEWED else None,
+        **{_field_column(name): value for name, value in document.fields.items()},
+        STATE_COLUMN: document.state,
+    }
+    if document.note:
+        row[NOTE_COLUMN] = document.note
+    if document.pages:
+        row[PAGES_COLUMN] = list(document.pages)
+    if prediction:
+        row.update(zip(PREDICTED_COLUMNS, (prediction.labels, prediction.scores), strict=True))
+    return row
+
+
+def _field_column(name: str) -> str:
+    return f"original_{name}" if name in _RESERVED else name
