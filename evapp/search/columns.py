@@ -20,6 +20,7 @@ from evapp.engine.workspace import Workspace
 from evapp.search import values
 from evapp.search.caching import Arrays, cached, pack_texts, unpack_texts, version_of
 from evapp.store import fields
+from evapp.store.labels import Labels
 from evapp.text.folding import fold, strip_accents
 from evapp.text.ragged import offsets_of
 
@@ -115,14 +116,17 @@ class Columns:
         reviews = self.workspace.reviews()
 
         def load() -> Column:
-            in_use = reviews.labels.by_name
             held = [decision.labels for decision in reviews.decisions]
             rows = reviews.rows.repeat(np.fromiter(map(len, held), np.int64))
-            ids = np.fromiter(chain.from_iterable(held), np.int64)
-            codes = np.searchsorted([label.id for label in in_use.values()], ids)
-            return Column(column_arrays(list(in_use), rows, codes))
+            return _label_column(
+                reviews.labels, rows, np.fromiter(chain.from_iterable(held), np.int64)
+            )
 
         return self.workspace.kept("label column", reviews, load)
+
+    def predicted(self) -> Column:
+        rows, labels, _ = self.workspace.predicted()
+        return _label_column(Labels(self.workspace.db, self.snapshot.corpus.id), rows, labels)
 
     def _read(self, name: str) -> Iterator[Any]:
         """Each document's value."""
@@ -148,7 +152,7 @@ def typed_name(field: str) -> str:
     return name or field
 
 
-def column_arrays(texts: Sequence[str], rows: np.ndarray, codes: np.ndarray) -> Arrays:
+def _arrays(texts: Sequence[str], rows: np.ndarray, codes: np.ndarray) -> Arrays:
     return {
         "texts": pack_texts(texts),
         "rows": rows.astype(np.int32),
@@ -156,6 +160,11 @@ def column_arrays(texts: Sequence[str], rows: np.ndarray, codes: np.ndarray) -> 
         "numbers": np.fromiter(map(values.number, texts), float, len(texts)),
         "dates": values.dates(texts),
     }
+
+
+def _label_column(labels: Labels, rows: np.ndarray, ids: np.ndarray) -> Column:
+    codes = np.searchsorted([label.id for label in labels.by_name.values()], ids)
+    return Column(_arrays(list(labels.by_name), rows, codes))
 
 
 def _encode(by_row: Iterable[Any]) -> Arrays:
@@ -166,7 +175,7 @@ def _encode(by_row: Iterable[Any]) -> Arrays:
             if text:
                 rows.append(row)
                 codes.append(code_of[text])
-    return column_arrays(list(code_of), np.array(rows), np.array(codes))
+    return _arrays(list(code_of), np.array(rows), np.array(codes))
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -1,0 +1,29 @@
+"""The current model's predictions for a whole corpus, in the form that queries filter by."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from evapp.engine.workspace import Predicted, Workspace
+from evapp.learning import models
+from evapp.learning.predicting import stored_ranking
+
+
+def predicted(workspace: Workspace) -> Predicted:
+    with workspace.reading() as snapshot:
+        model = models.current(workspace)
+
+        def make() -> Predicted:
+            if model is None:
+                workspace.monitor.notice("There are no predictions yet. Run `evapp train` first.")
+                nothing = np.zeros(0, np.int64)
+                return Predicted(nothing, nothing, np.full(len(snapshot), np.nan))
+            ranking = stored_ranking(workspace, snapshot, model)
+            rows, places = np.nonzero(ranking.given)
+            confidence = np.where(ranking.confidence > 0, ranking.confidence, np.nan)
+            return Predicted(rows, ranking.labels[rows, places], confidence)
+
+        corpus = workspace.corpus()
+        return workspace.kept(
+            "predicted", (snapshot, model and (model.id, corpus.label_revision)), make
+        )
