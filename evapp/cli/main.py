@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -136,4 +137,5 @@ def main() -> None:
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     # Bulk work makes millions of small objects and no cycles: looking for them is wasted time.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # nor is a last search, as the process ends, of any use
     cli(prog_name="evapp")

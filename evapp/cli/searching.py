@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from evapp.api import Problem, Record
 from evapp.cli.common import PATH, json_option, k_option, pass_project, using_option, where_option
 from evapp.cli.hits import print_hits
-from evapp.cli.output import notice, report_left_out
+from evapp.cli.output import notice
 
 if TYPE_CHECKING:
     from evapp.project import Project
@@ -60,12 +58,10 @@ def search_command(
     if bool(words) == bool(queries):
         raise click.UsageError("Give either a query or --queries FILE.")
     if queries:
-        records, problems = _split(project.read_queries(queries))
-        texts = [record.text for record in records]
-        names = [record.text if record.id is None else record.id for record in records]
+        named = project.read_queries(queries)
+        texts = (text for _, text in named)
         found = project.search_many(texts, where=where, snippets=snippets, **ranking)
-        print_hits(zip(names, found, strict=True), as_json, headings=True)
-        report_left_out(problems)
+        print_hits(zip((name for name, _ in named), found, strict=True), as_json, headings=True)
         return
     query = " ".join(words)
     hits = project.search(query, where=where, **ranking)
@@ -95,8 +91,3 @@ def similar_command(
     found = project.similar_many(ids, snippets=snippets or not as_json, **ranking)
     if not print_hits(zip(ids, found, strict=True), as_json, headings=len(ids) > 1):
         notice("Nothing found.")
-
-
-def _split(items: Iterable[Record | Problem]) -> tuple[list[Record], list[Problem]]:
-    read = list(items)
-    return [i for i in read if isinstance(i, Record)], [i for i in read if isinstance(i, Problem)]

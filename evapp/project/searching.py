@@ -6,12 +6,11 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evapp.api import Problem, Record, UsageError
+from evapp.api import UsageError
 from evapp.engine.snapshot import Snapshot
 from evapp.project.base import OneOrMore, Verbs, listed
 from evapp.project.documents import Document, with_labels
@@ -96,13 +95,11 @@ class Searching(Verbs):
                         self._show(snapshot, ranking, hits, self._highlighter(text, plain=True))
             yield from found
 
-    def read_queries(self, path: str | os.PathLike[str]) -> Iterator[Record | Problem]:
-        """A file's queries: its records, or its lines if it is plain text."""
-        from evapp.intake import ReadOptions, read_records
+    def read_queries(self, path: str | os.PathLike[str]) -> list[tuple[str, str]]:
+        """The name and text of each record in a file, or of each line if it is plain text."""
+        from evapp.project.query_files import read_queries
 
-        plain = Path(path).suffix.lower() == ".txt"
-        options = ReadOptions(format="lines") if plain else ReadOptions()
-        return read_records(path, self._workspace.registry, options, self._workspace.monitor)
+        return read_queries(self._workspace, path)
 
     def similar(
         self,

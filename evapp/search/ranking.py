@@ -119,7 +119,9 @@ class Ranker:
             pulls = np.take_along_axis(cosines, nearest, axis=1).clip(min=0) ** 2
             merits = pool.scores - pool.parts.get("exact", 0)
             leads = (merits[nearest] - merits[:, None]).clip(min=0)
-            lifts[:POOL] = LIFT * (pulls * leads).sum(axis=1) / pulls.sum(axis=1).clip(min=1e-9)
+            lead = (pulls * leads).sum(axis=1) / pulls.sum(axis=1).clip(min=1e-9)
+            # A hit can at most double: good company alone shouldn't beat matching the query.
+            lifts[:POOL] = np.minimum(LIFT * lead, merits)
         return lifts
 
 

@@ -18,7 +18,7 @@ from evapp.text.ragged import offsets_of
 
 Key = TypeVar("Key")
 
-_SLOT_BITS = 19
+_FIRST_SLOT_BITS, _SLOT_BITS = 12, 19
 _LONGEST_CACHED = 16
 _MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
@@ -42,7 +42,7 @@ class PieceNumbers:
     def __init__(self) -> None:
         self.pieces = Numbering[bytes]()
         # Each slot holds a piece's first eight bytes, its next eight, and its number.
-        self._cache = np.zeros((1 << _SLOT_BITS, 3), np.uint64)
+        self._cache = np.zeros((1 << _FIRST_SLOT_BITS, 3), np.uint64)
 
     def split(self, texts: Sequence[bytes]) -> Tokens:
         """The numbers of each text's pieces. The texts are UTF-8, without NUL."""
@@ -54,12 +54,16 @@ class PieceNumbers:
         return Tokens(self._numbers(joined, starts, ends), starts.searchsorted(text_starts))
 
     def _numbers(self, joined: bytes, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        # The full cache takes milliseconds to clear, which a single query shouldn't wait for.
+        if len(self._cache) < min(len(self.pieces) + len(starts), 1 << _SLOT_BITS):
+            self._cache = np.zeros((1 << _SLOT_BITS, 3), np.uint64)
         lengths = ends - starts
         eight_bytes_from = np.ndarray(len(joined) - 7, "<u8", joined, strides=(1,))
         heads = eight_bytes_from[starts] & _MASKS.take(lengths, mode="clip")
         tails = eight_bytes_from[starts + 8] & _MASKS.take(lengths - 8, mode="clip")
         hashes = heads * _MIXERS[0] + tails * _MIXERS[1]
         slots = (hashes >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+        slots &= len(self._cache) - 1
 
         cached = self._cache.take(slots, axis=0)
         numbers = cached[:, 2].astype(np.int32)
