@@ -15,12 +15,14 @@ from evapp.store.database import Database
 _READ_AT_ONCE = 500
 
 
-def reanalyse(workspace: Workspace, settings: Settings) -> None:
-    """All or nothing. Representations and models go, since they know terms by their old ids."""
+def reanalyse(workspace: Workspace, settings: Settings, *, keep_terms: bool = False) -> None:
+    """All or nothing. Unless term ids are kept, the representations and models go."""
     db, analyser = workspace.db, make_analyser(settings)
     with workspace.writing() as corpus:
         corpora.save_settings(db, corpus.id, replace(settings, analyser_version=analyser.version))
-        corpora.forget_analysis(db, corpus.id)
+        corpora.forget_index(db, corpus.id)
+        if not keep_terms:
+            corpora.forget_terms(db, corpus.id)
         keys, done = documents.every_key(db, corpus.id), 0
         indexer = Indexer(db, corpus.id, analyser)
         with analysis_pool(settings, analyser) as pool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 import numpy as np
@@ -90,9 +90,9 @@ class StoredArrays(dict[str, StoredArray]):
     def __missing__(self, name: str) -> StoredArray:
         raise Damaged(self._db)
 
-    def verify(self) -> None:
-        for array in self.values():
-            array.read(verify=True)
+    def verify(self, names: Iterable[str]) -> None:
+        for name in names:
+            self[name].read(verify=True)
 
 
 def write(db: Database, owner: Owner, owner_id: int, arrays: Mapping[str, np.ndarray]) -> None:

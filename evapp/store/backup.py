@@ -8,17 +8,23 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from evapp.api import StorageError
+from evapp.api import Monitor, StorageError
 from evapp.store.database import Database
 
 
-def write_backup(db: Database, target: Path) -> None:
+def write_backup(db: Database, target: Path, monitor: Monitor) -> None:
     """The target appears whole or not at all."""
+
+    def report(_status: int, remaining: int, pages: int) -> None:
+        monitor.progress("Copying", pages - remaining, pages)
+
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".evapp-") as folder:
             partial = Path(folder, target.name)
-            with closing(sqlite3.connect(partial)) as copy:
-                db.connection.backup(copy)
+            # Inside a read, or the copy would start again whenever someone wrote.
+            with closing(sqlite3.connect(partial)) as copy, db.reading():
+                db.value("SELECT count(*) FROM sqlite_master")
+                db.connection.backup(copy, pages=2048, progress=report)
             partial.chmod(db.path.stat().st_mode | 0o200)  # as private as the original
             with partial.open("rb+") as written:
                 os.fsync(written.fileno())

@@ -75,12 +75,19 @@ def take_serials(db: Database, corpus: int, count: int) -> range:
     return range(last + 1, last + count + 1)
 
 
-def forget_analysis(db: Database, corpus: int) -> None:
-    """Delete all that rests on term ids, models included."""
-    for table in ("segments", "artifacts", "words"):
+def forget_index(db: Database, corpus: int) -> None:
+    """Delete the segments, and the rows that were made from them."""
+    db.execute("DELETE FROM segments WHERE corpus = ?", corpus)
+    sql = "DELETE FROM blocks WHERE artifact IN (SELECT id FROM artifacts WHERE corpus = ?)"
+    db.execute(sql, corpus)
+    note_documents_changed(db, corpus)
+
+
+def forget_terms(db: Database, corpus: int) -> None:
+    """Delete the vocabulary, and the representations and models that know it."""
+    for table in ("artifacts", "words"):
         db.execute(f"DELETE FROM {table} WHERE corpus = ?", corpus)
     db.execute("UPDATE corpora SET generation = generation + 1, terms = 0 WHERE id = ?", corpus)
-    note_documents_changed(db, corpus)
 
 
 def _corpus(row: tuple[Any, ...]) -> Corpus:

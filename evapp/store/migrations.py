@@ -8,6 +8,7 @@ from __future__ import annotations
 import sqlite_utils
 from sqlite_utils.migrations import Migrations
 
+from evapp.api import Monitor
 from evapp.store import database
 
 migrations = Migrations("evapp")
@@ -21,7 +22,7 @@ def migrate(db: database.Database, version: int) -> None:
     else:
         from evapp.store.backup import write_backup
 
-        write_backup(db, db.path.with_name(f"{db.path.name}.format-{version}.backup"))
+        write_backup(db, db.path.with_name(f"{db.path.name}.format-{version}.backup"), Monitor())
     with db.writing():
         migrations.apply(sqlite_utils.Database(db.connection, execute_plugins=False))
         db.execute(f"PRAGMA application_id = {database.APPLICATION_ID}")
@@ -105,7 +106,8 @@ CREATE TABLE notes (
 );
 CREATE INDEX notes_by_document ON notes (document);
 CREATE TABLE offers (
-    document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+    number INTEGER PRIMARY KEY,
+    document INTEGER NOT NULL UNIQUE REFERENCES documents ON DELETE CASCADE,
     queue TEXT NOT NULL
 )
 """

@@ -24,6 +24,7 @@ MOST_DOCUMENTS = 1 << (32 - COUNT_BITS)
 _MERGED_SIZE = 2_000_000
 # Rows at least this share of a segment are cheaper to read with the whole of it.
 _READ_WHOLE_SHARE = 0.02
+_ARRAYS = ("keys", "serials", "lengths", "offsets", "tokens", "terms", "starts", "postings")
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,9 @@ class Segment:
         parts = map(stored.part, starts.tolist(), stops.tolist())
         ids = np.concatenate([np.zeros(0, np.int32), *parts])
         return Tokens(ids, ragged.offsets_of(stops - starts))
+
+    def verify(self) -> None:
+        self.arrays.verify(_ARRAYS)
 
     def live_contents(self) -> Contents:
         keys = self.read("keys")
