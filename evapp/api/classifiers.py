@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from numpy import ndarray
     from scipy.sparse import csr_array
 
+ENOUGH_HELD_OUT = 1500
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -28,6 +30,16 @@ class Examples:
     """Each row's cross-validation fold, from 0. Duplicates share a fold."""
     unlabelled: Documents
     """The rest of the corpus, which may be empty or huge."""
+
+    def held_out_folds(self) -> list[ndarray]:
+        """The rows of as many folds as calibration needs: all when labels are few, else fewer."""
+        folds, needed = [], ENOUGH_HELD_OUT
+        for number in range(self.folds.max() + 1):
+            rows = (self.folds == number).nonzero()[0]
+            if needed > 0 and 0 < len(rows) < len(self.folds):
+                folds.append(rows)
+                needed -= len(rows)
+        return folds
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,144 @@
+"""evapp train, predict and models."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from evapp.api import Problem
+from evapp.cli.common import (
+    PATH,
+    json_option,
+    pass_project,
+    plugin_options,
+    seed_option,
+    using_option,
+    where_option,
+)
+from evapp.cli.output import notice, print_json, print_table, report_left_out, say
+from evapp.cli.reading import read_options
+from evapp.display import counted
+
+if TYPE_CHECKING:
+    from evapp.prediction.predicting import Prediction
+    from evapp.project import Project
+
+_ROWS_A_TABLE = 1000
+_SHARE = click.FloatRange(0, 1)
+
+classifier_option = click.option(
+    "--classifier", metavar="NAME", help="`evapp plugins` lists them.  [default: blend]"
+)
+model_option = click.option("--model", type=int, metavar="ID", help="In place of the current one.")
+
+
+@click.command("train")
+@classifier_option
+@using_option
+@plugin_options
+@seed_option
+@json_option
+@pass_project
+def train_command(project: Project, as_json: bool, **recipe: Any) -> None:
+    """Train a model on the labels, and make it the current one.
+
+    With --using alone, it trains the classifier linear on that representation, or adds pretrained
+    embeddings to the default.
+
+    Example: evapp train
+    """
+    model = project.train(**recipe).info
+    if as_json:
+        print_json([model])
+        return
+    say(
+        f"Trained model {model.id} ({method(model)}) on {counted(model.examples, 'document')} "
+        f"and {counted(model.labels, 'label')}, {model.labels_each} a document."
+    )
+    notice("`evapp evaluate` measures it, and `evapp predict` uses it.")
+
+
+@click.command("predict")
+@click.argument("paths", nargs=-1, type=PATH, metavar="[FILE|-]...")
+@where_option
+@click.option("--min-confidence", type=_SHARE, metavar="P", help="Hold back less likely labels.")
+@click.option(
+    "--precision", type=_SHARE, metavar="P", help="Hold back labels until this share is right."
+)
+@click.option("--explain", is_flag=True, help="Show the words behind each label.")
+@model_option
+@json_option
+@read_options
+@pass_project
+def predict_command(project: Project, paths: tuple[Path, ...], as_json: bool, **how: Any) -> None:
+    """Label a file's documents, or the unlabelled ones.
+
+    The file isn't stored, and no prediction becomes a label.
+
+    Example: evapp predict new.csv --precision 0.95 --json
+    """
+    left_out: list[Problem] = []
+    predictions = project.predict(list(paths) or None, left_out=left_out, **how)
+    if as_json:
+        print_json(predictions)
+    else:
+        _print_predictions(predictions, how["explain"])
+    report_left_out(left_out)
+
+
+@click.command("models")
+@click.option("--use", type=int, metavar="ID", help="Make this model the current one.")
+@click.option("--delete", type=int, metavar="ID", multiple=True, help="Delete this model.")
+@json_option
+@pass_project
+def models_command(
+    project: Project, use: int | None, delete: tuple[int, ...], as_json: bool
+) -> None:
+    """List, choose or delete trained models.
+
+    The newest five are kept. "Behind" counts the documents whose labels have changed since.
+
+    Example: evapp models --use 3
+    """
+    if use is not None:
+        project.use_model(use)
+    for id in delete:
+        project.delete_model(id)
+    models = project.models()
+    if as_json:
+        print_json(models)
+    elif models:
+        print_table(
+            ["model", "current", "method", "documents", "labels", "behind", "trained"],
+            [
+                [str(m.id), m.current, method(m), m.examples, m.labels, m.behind, m.created]
+                for m in models
+            ],
+        )
+    else:
+        notice("There is no model yet. Run `evapp train` to make one.")
+
+
+def method(model: Any) -> str:
+    """Names a classifier and what it reads."""
+    return f"{model.classifier} on {model.using}" if model.using else model.classifier
+
+
+def _print_predictions(predictions: Iterator[Prediction], explain: bool) -> None:
+    columns = ["id", "labels", "confidence", "next best", *["because of"] * explain]
+    while some := list(islice(predictions, _ROWS_A_TABLE)):
+        print_table(columns, [_row(prediction)[: len(columns)] for prediction in some])
+
+
+def _row(prediction: Prediction) -> list[Any]:
+    others = [f"{n} {p:.2f}" for n, p in prediction.scores.items() if n not in prediction.labels]
+    reasons = [
+        f"{label}: " + ", ".join(f"{e.word} ({e.note})" if e.note else e.word for e in evidence)
+        for label, evidence in prediction.evidence.items()
+    ]
+    labels = " | ".join(prediction.labels) or f"({prediction.outcome})"
+    return [prediction.id, labels, prediction.confidence, ", ".join(others[:2]), "; ".join(reasons)]

@@ -1,0 +1,1 @@
+"""Stored models, and what they predict. Searching filters by this; learning makes it."""

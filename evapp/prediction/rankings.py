@@ -1,0 +1,49 @@
+"""A model's top labels for the corpus's own documents, and what those labels are called now."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from evapp.engine.document_rows import DocumentRows
+from evapp.engine.snapshot import Snapshot
+from evapp.engine.views import View
+from evapp.engine.workspace import Workspace
+from evapp.prediction import models
+from evapp.prediction.probabilities import GONE, NONE, Ranking
+from evapp.store.artifacts import Artifact
+from evapp.store.labels import Labels
+
+
+def stored_ranking(
+    workspace: Workspace, snapshot: Snapshot, model: Artifact, rows: np.ndarray | None = None
+) -> Ranking:
+    """For these rows of the corpus, or all. Each is worked out once, and kept in the file."""
+
+    def make(documents: View) -> np.ndarray:
+        ranking = models.load(workspace, model).rank(documents)
+        # A label that passed its threshold is marked by the sign of its probability.
+        signed = np.where(ranking.passed, -ranking.probabilities, ranking.probabilities)
+        return np.stack([ranking.labels, signed], axis=1, dtype=np.float32)
+
+    if not len(snapshot if rows is None else rows):
+        return models.load(workspace, model).rank(snapshot.view([]))
+    packed = workspace.kept(
+        "predictions",
+        (snapshot, model.id),
+        lambda: DocumentRows(workspace, snapshot, model.id, make, "Predicting"),
+    ).get(rows)
+    ranking = Ranking(packed[:, 0].astype(np.int32), np.abs(packed[:, 1]), packed[:, 1] < 0)
+    return as_labelled_now(ranking, Labels(workspace.db, snapshot.corpus.id))
+
+
+def as_labelled_now(ranking: Ranking, labels: Labels) -> Ranking:
+    now = resolved(ranking.labels, labels)
+    return ranking if np.array_equal(now, ranking.labels) else ranking.relabelled(now)
+
+
+def resolved(label_ids: np.ndarray, labels: Labels) -> np.ndarray:
+    """What each id stands for after merges and deletions."""
+    table = np.full(label_ids.max(initial=NONE) + 1, NONE)
+    for label in np.flatnonzero(np.bincount(label_ids.ravel(), minlength=1)).tolist():
+        table[label] = label and (labels.resolve(label) or GONE)
+    return table[label_ids]

@@ -1,0 +1,149 @@
+"""Verbs that train models and predict with them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeGuard
+
+from evapp.api import EvappError, Problem, Record, UsageError
+from evapp.engine.workspace import Workspace
+from evapp.project.base import OneOrMore, Verbs
+
+if TYPE_CHECKING:
+    from evapp.intake import ReadOptions
+    from evapp.prediction.models import ModelInfo
+    from evapp.prediction.predicting import Prediction
+
+
+class Model:
+    """A trained model. It works for as long as its project keeps it."""
+
+    def __init__(self, project: Classifying, id: int) -> None:
+        self._project, self.id = project, id
+
+    @property
+    def info(self) -> ModelInfo:
+        """What it was trained on, and how far behind the labels it is now."""
+        from evapp.prediction import models
+
+        workspace = self._project._workspace
+        return models.describe(workspace, models.require(workspace, self.id))
+
+    def predict(
+        self,
+        inputs: Any,
+        *,
+        min_confidence: float | None = None,
+        precision: float | None = None,
+        explain: bool = False,
+    ) -> list[Prediction]:
+        """As `Project.predict`, all at once."""
+        predictions = self._project.predict(
+            inputs,
+            model=self.id,
+            min_confidence=min_confidence,
+            precision=precision,
+            explain=explain,
+        )
+        return list(predictions)
+
+
+class Classifying(Verbs):
+    def train(
+        self,
+        classifier: str | None = None,
+        using: str | None = None,
+        options: Mapping[str, Any] | None = None,
+        *,
+        seed: int = 0,
+    ) -> Model:
+        """Train on every label, and make that the current model."""
+        from evapp.learning.training import train
+        from evapp.prediction.recipes import make_recipe
+
+        recipe = make_recipe(self._workspace.registry, classifier, using, options, seed)
+        return Model(self, train(self._workspace, recipe).id)
+
+    def model(self, id: int | None = None) -> Model:
+        """That model, or else the current one."""
+        from evapp.prediction import models
+
+        return Model(self, models.require(self._workspace, id).id)
+
+    def models(self) -> list[ModelInfo]:
+        """The stored models, the newest first."""
+        from evapp.prediction import models
+
+        return [models.describe(self._workspace, each) for each in models.every(self._workspace)]
+
+    def use_model(self, id: int) -> None:
+        """Make an older model the current one."""
+        from evapp.prediction import models
+
+        models.choose(self._workspace, models.require(self._workspace, id))
+
+    def delete_model(self, id: int) -> None:
+        """If it was the current one, the newest that is left takes its place."""
+        from evapp.prediction import models
+
+        models.delete(self._workspace, models.require(self._workspace, id))
+
+    def predict(
+        self,
+        inputs: Any = None,
+        *,
+        ids: OneOrMore | None = None,
+        where: str | None = None,
+        model: int | None = None,
+        min_confidence: float | None = None,
+        precision: float | None = None,
+        explain: bool = False,
+        reading: ReadOptions | None = None,
+        left_out: list[Problem] | None = None,
+    ) -> Iterator[Prediction]:
+        """Stream predictions for a path, a list of `Path`s, texts, dicts or a data frame.
+
+        Without inputs: for the documents with those `ids`, or those that match `where`, or else
+        the unlabelled ones. Inputs aren't stored, and a prediction never becomes a label.
+
+        Labels under `min_confidence` are held back, and so are as many as it takes for the rest
+        to have that `precision`. A bad record raises an error, unless `left_out` collects them.
+        """
+        from evapp.prediction import models
+        from evapp.prediction.predicting import Manner, Predicting
+
+        if sum(choice is not None for choice in (inputs, ids, where)) > 1:
+            raise UsageError("Give only one of: a file, ids, and a query.")
+        workspace, manner = self._workspace, Manner(min_confidence, precision, explain)
+        predicting = Predicting(workspace, models.require(workspace, model), manner)
+        if inputs is not None:
+            return predicting.of_records(good_records(workspace, inputs, reading, left_out))
+        return predicting.of_stored(self._chosen_keys(where) if ids is None else self._keys(ids))
+
+    def _chosen_keys(self, where: str | None) -> Any:
+        from evapp.search.selection import matching_rows
+
+        workspace = self._workspace
+        with workspace.reading_documents() as snapshot:
+            if where is not None:
+                return snapshot.keys[matching_rows(workspace, where)]
+            keys = snapshot.keys[workspace.reviews().unlabelled]
+        if not len(keys):
+            workspace.monitor.notice("Every document is labelled. Give a file of new ones.")
+        return keys
+
+
+def good_records(
+    workspace: Workspace, inputs: Any, reading: ReadOptions | None, left_out: list[Problem] | None
+) -> Iterator[Record]:
+    from evapp.intake import ReadOptions, read_records
+
+    def keep(item: Record | Problem) -> TypeGuard[Record]:
+        if isinstance(item, Problem):
+            if left_out is None:
+                raise EvappError(str(item))
+            left_out.append(item)
+        return isinstance(item, Record)
+
+    options = reading or ReadOptions()
+    return filter(keep, read_records(inputs, workspace.registry, options, workspace.monitor))

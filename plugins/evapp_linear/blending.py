@@ -1,0 +1,82 @@
+"""Trains the members of the blend on shared features, and weighs them by their held-out scores."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+
+from evapp.api import Context, Examples, Learned
+from evapp_linear.bayes import fit_bayes
+from evapp_linear.blend import dense_features
+from evapp_linear.svm import Machines
+from evapp_linear.text import fit_text
+from evapp_linear.unlabelled import learn_from_pool, sample_pool
+from evapp_linear.validation import Member, Validation, choose_shares
+from evapp_linear.weights import Features, Weights, weighted_sum
+
+MEANING_SCALE = 0.5
+"""The typical length of a document's summed word vectors, beside 1.2 for its sparse features."""
+PRIOR_SHARES = {"svm": 1.5, "bayes": 0.5, "pool": 2.25}
+_SPREAD_SAMPLE = 10_000
+
+
+def fit_blend(examples: Examples, context: Context, using_name: str) -> Learned:
+    documents, pool = examples.inputs, sample_pool(examples, context.seed)
+    terms, learned_vectors = context.representation().word_vectors()
+    # The default representation blends a document with its neighbours. That helps while labels
+    # are few, and blurs the lines that many labels could draw.
+    using = context.representation(using_name or None) if using_name or len(pool) else None
+    context.progress("Training", 0, None)
+    text, sparse, pool_sparse = fit_text(documents, pool, terms)
+    word_vectors = _aligned(learned_vectors, text[0]["keys"].searchsorted(terms), sparse)
+    dense = dense_features(sparse, word_vectors, using, documents)
+    centre = dense.mean(axis=0)
+    features, validation = Features(sparse, dense - centre), Validation.of(examples)
+
+    machines = Machines(features, examples.targets, examples.multi, context.seed, emphasise=True)
+    members = {"svm": machines.fit(validation, partial(context.progress, "Training"))}
+    if len(pool):
+        pool_dense = dense_features(pool_sparse, word_vectors, using, pool)
+        fit = learn_from_pool(
+            Features(sparse, dense), examples.targets, Features(pool_sparse, pool_dense)
+        )
+        members["pool"] = validation.member(features, fit)
+    elif not examples.multi and not issparse(members["svm"].weights.sparse):
+        # Naive Bayes ranks rival labels well, but can't say whether one label applies.
+        members["bayes"] = validation.member(
+            features, lambda rows: fit_bayes(features.take(rows), examples.targets[rows])
+        )
+
+    blended = _blended(members, examples, validation)
+    weights, word_vectors = _folded(blended.weights.uncentred(centre), word_vectors)
+    state = {"text": text, "word_vectors": word_vectors, "using": using, "weights": vars(weights)}
+    return Learned(state, blended.held_out, validation.rows)
+
+
+def _aligned(vectors: np.ndarray, columns: np.ndarray, sparse: csr_array) -> np.ndarray:
+    """Word vectors in the order of the first sparse features, and scaled for these documents."""
+    aligned = np.zeros((columns.max(initial=-1) + 1, vectors.shape[1]), np.float32)
+    aligned[columns] = vectors
+    spread = np.sqrt((sparse[:_SPREAD_SAMPLE, : len(aligned)] @ aligned).var(axis=0).sum())
+    return aligned * (MEANING_SCALE / spread if spread > 1e-4 else 0)
+
+
+def _blended(members: dict[str, Member], examples: Examples, validation: Validation) -> Member:
+    if len(members) == 1 or not validation.folds:
+        return members["svm"]
+    held_out = [member.held_out for member in members.values()]
+    truth = examples.targets[validation.rows].toarray()
+    shares = choose_shares(held_out, truth, [PRIOR_SHARES[name] for name in members])
+    weights = weighted_sum([member.weights for member in members.values()], shares.tolist())
+    return Member(weights, np.tensordot(shares, held_out, 1))
+
+
+def _folded(weights: Weights, word_vectors: np.ndarray) -> tuple[Weights, np.ndarray]:
+    """The same model without word vectors, unless that would fill in its pruned weights."""
+    if issparse(weights.sparse):
+        return weights, word_vectors
+    words, width = word_vectors.shape
+    weights.sparse[:words] += word_vectors @ weights.dense[:width]
+    return Weights(weights.sparse, weights.dense[width:], weights.bias), word_vectors[:0, :0]

@@ -1,0 +1,70 @@
+"""Held-out scores, and the blend that they favour."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from evapp.api import Examples
+from evapp_linear.weights import Features, Weights
+
+PRIOR_STRENGTH = 20.0
+LEAST_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class Member:
+    """A model of all the examples, and the scores that its method gave to held-out ones."""
+
+    weights: Weights
+    held_out: np.ndarray
+
+
+@dataclass(frozen=True)
+class Validation:
+    examples: int
+    folds: Sequence[np.ndarray]
+    """The rows that each trial fit holds out."""
+
+    @classmethod
+    def of(cls, examples: Examples) -> Validation:
+        return cls(len(examples.folds), examples.held_out_folds())
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        return np.concatenate([np.zeros(0, np.intp), *self.folds])
+
+    def member(self, features: Features, fit: Callable[[np.ndarray], Weights]) -> Member:
+        """Validate a method, given as a function of the rows to learn from."""
+        everything = np.arange(self.examples)
+        weights = fit(everything)
+        held_out = [np.zeros((0, len(weights.bias)), np.float32)]
+        for fold in self.folds:
+            held_out.append(fit(np.delete(everything, fold)).scores(features.take(fold)))
+        return Member(weights, np.vstack(held_out))
+
+
+def choose_shares(
+    held_out: Sequence[np.ndarray], targets: np.ndarray, prior: Sequence[float]
+) -> np.ndarray:
+    """The multiple of each member's scores whose sum best predicts one label a document.
+
+    `prior` is in units of each member's spread, and rules when there are few examples.
+    """
+    spreads = np.array([scores.std(axis=1).mean() for scores in held_out]).clip(min=1e-6)
+    standard = np.stack([scores / spread for scores, spread in zip(held_out, spreads, strict=True)])
+
+    def loss(shares: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_softmax(np.tensordot(shares, standard, 1), axis=1)
+        drift = shares - prior
+        slope = np.tensordot(standard, np.exp(logs) - targets, 2)
+        return PRIOR_STRENGTH * drift @ drift / 2 - logs[
+            targets
+        ].sum(), PRIOR_STRENGTH * drift + slope
+
+    return minimize(loss, prior, jac=True, bounds=[(LEAST_SHARE, None)] * len(prior)).x / spreads

@@ -1,0 +1,98 @@
+"""What a linear model reads, and what it consists of."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, hstack, issparse
+
+MOST_WEIGHTS = 10_000_000
+"""A model with more sparse weights than this keeps only each label's largest."""
+FEWEST_WEIGHTS_A_LABEL = 1000
+
+
+@dataclass(frozen=True)
+class Features:
+    """A row for each document, in two float32 parts. Either may have no columns."""
+
+    sparse: csr_array
+    dense: np.ndarray
+
+    def take(self, rows: np.ndarray) -> Features:
+        return Features(self.sparse[rows], self.dense[rows])
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A column for each label."""
+
+    sparse: Any
+    """For the sparse features: an array, or a CSR matrix if most are zero."""
+    dense: np.ndarray
+    bias: np.ndarray
+
+    def scores(self, features: Features) -> np.ndarray:
+        scores = as_array(features.sparse @ self.sparse)
+        scores += features.dense @ self.dense
+        scores += self.bias
+        return scores
+
+    def uncentred(self, centre: np.ndarray, spread: float = 1.0) -> Weights:
+        """For plain dense features, given weights for `(features - centre) / spread`."""
+        dense = self.dense / spread
+        return Weights(self.sparse, dense, self.bias - centre @ dense)
+
+    def pruned(self, labels: int) -> Weights:
+        """These columns, at a size that suits a model of this many labels."""
+        kept = max(MOST_WEIGHTS // labels, FEWEST_WEIGHTS_A_LABEL)
+        if self.sparse.shape[0] <= kept:
+            return self
+        by_label = np.ascontiguousarray(self.sparse.T)
+        sizes = np.abs(by_label)
+        by_label[sizes < np.partition(sizes, -kept, axis=1)[:, [-kept]]] = 0
+        return Weights(csr_array(by_label).T, self.dense, self.bias)
+
+
+def side_by_side(parts: Sequence[Weights]) -> Weights:
+    """One model from models of consecutive labels."""
+    sparse = [part.sparse for part in parts]
+    return Weights(
+        hstack(sparse).tocsr() if issparse(sparse[0]) else np.hstack(sparse),
+        np.hstack([part.dense for part in parts]),
+        np.concatenate([part.bias for part in parts]),
+    )
+
+
+def weighted_sum(parts: Sequence[Weights], shares: Sequence[float]) -> Weights:
+    """The model whose scores are the weighted sum of these models' scores."""
+
+    def total(name: str) -> Any:
+        first, *rest = (getattr(p, name) * float(s) for p, s in zip(parts, shares, strict=True))
+        return sum(rest, first)
+
+    return Weights(total("sparse"), total("dense"), total("bias"))
+
+
+def as_array(matrix: Any) -> np.ndarray:
+    return matrix.toarray() if issparse(matrix) else matrix
+
+
+def unit_rows(matrix: Any) -> Any:
+    """Rows of length 1, dense or sparse as they came. Empty rows stay empty."""
+    if not issparse(matrix):
+        return matrix / np.linalg.norm(matrix, axis=1, keepdims=True).clip(min=1e-9)
+    scaled = with_data(matrix, np.square(matrix.data))
+    lengths = np.sqrt(scaled @ np.ones(matrix.shape[1], np.float32)).clip(min=1e-9)
+    np.divide(matrix.data, np.repeat(lengths, np.diff(matrix.indptr)), out=scaled.data)
+    return scaled
+
+
+def with_data(matrix: csr_array, data: np.ndarray) -> csr_array:
+    """Other values in the same places."""
+    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
