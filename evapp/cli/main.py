@@ -17,7 +17,10 @@ from evapp.display import printable
 
 # Each command's module in evapp.cli, where a function of the same name, plus "_command", is.
 SECTIONS: dict[str, dict[str, str]] = {
-    "Start here": {},
+    "Start here": {
+        "demo": "demo",
+        "tui": "ui",
+    },
     "Documents": {
         "add": "adding",
         "fetch": "adding",
@@ -36,7 +39,10 @@ SECTIONS: dict[str, dict[str, str]] = {
         "words": "exploring",
     },
     "Label": {
+        "next": "queueing",
         "label": "labels",
+        "screening": "queueing",
+        "simulate": "simulating",
     },
     "Classify": {
         "train": "classifying",
@@ -118,7 +124,11 @@ def _explain(error: BaseException) -> tuple[str, int]:
     return f"Error: {type(error).__name__}: {error}. This is a bug: --debug shows where.", 1
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.option(
     "--db",
     type=click.Path(path_type=Path, dir_okay=False, readable=False),
@@ -128,7 +138,15 @@ def _explain(error: BaseException) -> tuple[str, int]:
 @click.option("--debug", is_flag=True, help="Show a traceback on failure.")
 @click.version_option(package_name="evapp", prog_name="evapp")
 def cli(db: Path | None, corpus: str, debug: bool) -> None:
-    """Search, label and classify your own documents."""
+    """Search, label and classify your own documents. With no command, open the terminal UI."""
+    context = click.get_current_context()
+    if context.invoked_subcommand is None:
+        from evapp.cli.ui import has_terminal, tui_command
+
+        if has_terminal():
+            context.invoke(tui_command)
+        else:
+            click.echo(context.get_help())
 
 
 def main() -> None:

@@ -1,0 +1,41 @@
+"""evapp tui."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from evapp.api import EvappError
+from evapp.cli.common import pass_project
+
+if TYPE_CHECKING:
+    from evapp.project import Project
+
+
+@click.command("tui")
+@pass_project
+def tui_command(project: Project) -> None:
+    """Open the terminal UI: add, search, label, train and export.
+
+    Example: evapp --db tickets.db tui
+    """
+    if not has_terminal():
+        raise EvappError("The UI needs a terminal. `evapp --help` lists the commands for scripts.")
+    project.exists()  # A file that isn't a project is refused before the screen is taken over.
+    open_ui(project.path, project.corpus)
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def open_ui(path: Path, corpus: str) -> None:
+    from evapp.tui.app import Evapp
+
+    app = Evapp(path, corpus)
+    app.run()
+    if app.return_code:
+        raise click.exceptions.Exit(app.return_code)
