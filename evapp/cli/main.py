@@ -98,7 +98,7 @@ class Commands(click.Group):
         except (Exception, KeyboardInterrupt) as error:
             if ctx.params["debug"]:
                 raise
-            message, status = _explain(error)
+            message, status = _explain(error, ctx.invoked_subcommand)
             command_monitor().notice(message)
             raise click.exceptions.Exit(status) from error
         finally:
@@ -112,7 +112,7 @@ def _plugin_summaries() -> dict[str, str]:
     return {spec.name: spec.summary for spec in specs if spec.name not in _MODULES}
 
 
-def _explain(error: BaseException) -> tuple[str, int]:
+def _explain(error: BaseException, command: str | None) -> tuple[str, int]:
     if isinstance(error, KeyboardInterrupt):
         return "Stopped. What was finished is kept: run the command again to do the rest.", 130
     if isinstance(error, EvappError):
@@ -121,7 +121,13 @@ def _explain(error: BaseException) -> tuple[str, int]:
         return "Error: out of memory. Close other programs, or work on fewer documents.", 1
     if isinstance(error, OSError):
         return f"Error: {error}", 1
-    return f"Error: {type(error).__name__}: {error}. This is a bug: --debug shows where.", 1
+    culprit = "evapp"
+    if command and command not in _MODULES:
+        from evapp.registry import installed
+
+        culprit = f"the plugin {installed().component('command', command).plugin}"
+    cause = f"{type(error).__name__}: {error}"
+    return f"Error: {cause}. This is a bug in {culprit}: --debug shows where.", 1
 
 
 @click.group(
@@ -147,6 +153,10 @@ def cli(db: Path | None, corpus: str, debug: bool) -> None:
             context.invoke(tui_command)
         else:
             click.echo(context.get_help())
+    elif context.invoked_subcommand not in _MODULES:
+        from evapp.cli.common import open_project
+
+        context.obj = open_project()  # for a plugin's command, through click.pass_obj
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evapp.api import Documents, Matrix, Spec, State, Trait, UsageError
+from evapp.api import Documents, Matrix, Spec, State, Topic, Trait, UsageError, Vocabulary
 from evapp.engine.document_rows import DocumentRows
 from evapp.engine.snapshot import Snapshot
 from evapp.engine.views import View
@@ -79,6 +79,11 @@ class FittedRepresentation:
             raise UsageError(f"{self.name} learns no word vectors. These do: {others}.")
         with self._workspace.registry.blame(KIND, self.name):
             return self.plugin.word_vectors(self.state)
+
+    def topics(self, vocabulary: Vocabulary) -> list[Topic]:
+        """With the trait TOPICS."""
+        with self._workspace.registry.blame(KIND, self.name):
+            return self.plugin.topics(self.state, vocabulary, ())
 
     def _stored(self, snapshot: Snapshot) -> DocumentRows:
         if self._rows is None or self._rows.snapshot is not snapshot:

@@ -4,10 +4,12 @@ from evapp.project.adding import Adding
 from evapp.project.classifying import Classifying
 from evapp.project.corpora import Corpora
 from evapp.project.documents import DocumentVerbs
-from evapp.project.exporting import Exporting
 from evapp.project.exploring import Exploring
+from evapp.project.exporting import Exporting
 from evapp.project.labelling import Labelling
+from evapp.project.matrices import Matrices
 from evapp.project.querying import Querying
+from evapp.project.queueing import Queueing
 from evapp.project.searching import Searching
 from evapp.project.taxonomy import Taxonomy
 from evapp.project.upkeep import Upkeep
@@ -21,7 +23,9 @@ class Project(
     Exporting,
     Exploring,
     Labelling,
+    Matrices,
     Querying,
+    Queueing,
     Searching,
     Taxonomy,
     Upkeep,

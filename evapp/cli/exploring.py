@@ -1,0 +1,126 @@
+"""evapp topics and evapp words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from evapp.cli.common import json_option, k_option, pass_project, plugin_options, using_option
+from evapp.cli.output import console, notice, print_facts, print_json, print_table, say
+from evapp.display import one_line
+
+if TYPE_CHECKING:
+    from evapp.learning.topics import TopicSummary
+    from evapp.project import Project
+
+_TOPICS_ON_A_TERMINAL = 20
+_CLASS_WORDS = 20
+
+
+@click.command("topics")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option(
+    "--using", metavar="NAME", help="em, lda, wc-lda, wc-rbm, or a trained spn.  [default: em]"
+)
+@plugin_options
+@click.option("-k", type=click.IntRange(1), help="How many topics.  [default: 20 on a terminal]")
+@click.option("--full", is_flag=True, help="Every word and node of each.")
+@click.option(
+    "--documents",
+    type=click.IntRange(0),
+    default=2,
+    show_default=True,
+    help="Typical documents for each.",
+)
+@json_option
+@pass_project
+def topics_command(
+    project: Project,
+    names: tuple[str, ...],
+    using: str | None,
+    options: dict[str, str],
+    k: int | None,
+    full: bool,
+    documents: int,
+    as_json: bool,
+) -> None:
+    """Show word classes, topics, or each label's tree.
+
+    NAME picks one out, by its number or its label.
+
+    Example: evapp topics --using lda -o topics=20
+    """
+    limits = {"words": None, "children": None} if full else {}
+    topics = project.topics(names, using=using, options=options, documents=documents, **limits)
+    if as_json:
+        print_json(topics[:k])
+        return
+    screen = console()
+    shown = topics[: k or (_TOPICS_ON_A_TERMINAL if screen.is_terminal and not names else None)]
+    for topic in shown:
+        share = "" if topic.weight is None else f"{topic.weight:.1%} of the text"
+        screen.print(_joined(topic.name, _bracketed(share, topic.note)), style="bold")
+        for line in [_joined("", _listed(topic)), *_branches(topic, "  ")]:
+            screen.print(line)
+        for document in topic.documents:
+            line = f"  {one_line(document.id)}: {document.excerpt}"
+            screen.print(line, style="dim", no_wrap=True, overflow="ellipsis")
+        say()
+    if len(shown) < len(topics):
+        notice(f"These are the first {len(shown):,} of {len(topics):,}: -k shows more.")
+
+
+def _branches(topic: TopicSummary, indent: str) -> Iterator[str]:
+    for place, child in enumerate(topic.children, 1):
+        last = place == len(topic.children) and not topic.more_children
+        weight = "" if child.weight is None else f"{child.weight:.2f}"
+        name = one_line(child.name) + ":" * bool(child.words)
+        parts = name, _listed(child), _bracketed(weight, child.note)
+        yield f"{indent}{'└' if last else '├'}─ {' '.join(filter(None, parts))}"
+        yield from _branches(child, indent + ("   " if last else "│  "))
+    if topic.more_children:
+        yield f"{indent}└─ and {topic.more_children:,} more"
+
+
+def _listed(topic: TopicSummary) -> str:
+    return one_line(", ".join(topic.words))
+
+
+def _bracketed(*parts: str) -> str:
+    return f"({one_line('; '.join(filter(None, parts)))})" if any(parts) else ""
+
+
+def _joined(first: str, second: str) -> str:
+    return f"{one_line(first)}  {second}".rstrip()
+
+
+@click.command("words")
+@click.argument("word")
+@k_option(10, "neighbours")
+@using_option
+@plugin_options
+@json_option
+@pass_project
+def words_command(
+    project: Project, word: str, k: int, using: str | None, options: dict[str, str], as_json: bool
+) -> None:
+    """Show a word's class and its nearest words.
+
+    They are the Event Model's, unless --using names other word vectors, such as wordspace.
+
+    Example: evapp words refund
+    """
+    found = project.words(word, k, using=using, options=options)
+    if as_json:
+        print_json([found])
+        return
+    facts = [("word", ", ".join(found.forms))]
+    if found.word_class:
+        hidden = len(found.class_words) - _CLASS_WORDS
+        more = f" and {hidden:,} more" if hidden > 0 else ""
+        facts.append((found.word_class, ", ".join(found.class_words[:_CLASS_WORDS]) + more))
+    print_facts(facts)
+    say()
+    print_table(["neighbour", "similarity"], [(n.word, n.similarity) for n in found.neighbours])
