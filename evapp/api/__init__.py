@@ -27,6 +27,7 @@ from evapp.api.representations import (
     Topic,
 )
 from evapp.api.specs import API_VERSION, Option, Spec, Trait
+from evapp.api.strategies import Pool, Strategy
 
 __all__ = [
     "API_VERSION",
@@ -52,6 +53,7 @@ __all__ = [
     "NotFound",
     "Option",
     "PluginError",
+    "Pool",
     "Problem",
     "Reader",
     "Record",
@@ -60,6 +62,7 @@ __all__ = [
     "Spec",
     "State",
     "StorageError",
+    "Strategy",
     "Tokenizer",
     "Tokens",
     "Topic",

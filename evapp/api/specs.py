@@ -90,3 +90,5 @@ class Trait:
     """Classifier: reads `Documents`, not a representation's vectors."""
     EXPLAINS = "explains"
     """Classifier: implements `Explains`."""
+    SHORTLIST = "shortlist"
+    """Strategy: in screening a large corpus, wants the likelier documents and not a random pool."""

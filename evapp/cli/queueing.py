@@ -1,0 +1,199 @@
+"""evapp next and evapp screening."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from evapp.cli.common import (
+    json_option,
+    k_option,
+    pass_project,
+    plugin_options,
+    seed_option,
+    using_option,
+    where_option,
+)
+from evapp.cli.output import notice, print_facts, print_json, print_table, say
+from evapp.display import counted, one_line
+
+if TYPE_CHECKING:
+    from evapp.learning.screening import Screening
+    from evapp.project import Project
+    from evapp.project.queueing import Offer
+
+_OPENING = 160
+_SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
+
+
+def goal_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    helps = {
+        "--confidence": "How sure the stopping signal must be.",
+        "--recall": "The share of a label's documents that screening must find.",
+    }
+    for name, text in helps.items():
+        share = click.option(
+            name, type=_SHARE, default=0.95, show_default=True, metavar="P", help=text
+        )
+        command = share(command)
+    return command
+
+
+@click.command("next")
+@k_option(10, "documents")
+@click.option("--find", metavar="LABEL", help="Screen: the likeliest to have this label first.")
+@where_option
+@click.option("--skipped", is_flag=True, help="Come back to the skipped documents.")
+@click.option("--audit", is_flag=True, help="A random sample, to test a model fairly.")
+@click.option("--explain", is_flag=True, help="Show the words behind each guess.")
+@click.option("--strategy", metavar="NAME", help="How to choose: `evapp plugins` lists the ways.")
+@plugin_options
+@using_option
+@goal_options
+@seed_option
+@json_option
+@pass_project
+def next_command(
+    project: Project,
+    k: int,
+    find: str | None,
+    where: str | None,
+    skipped: bool,
+    audit: bool,
+    explain: bool,
+    strategy: str | None,
+    options: dict[str, str],
+    using: str | None,
+    recall: float,
+    confidence: float,
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Show the documents that are most worth labelling.
+
+    It works from no labels on, and needs no `train`.
+
+    Example: evapp next -k 20
+    """
+    if audit and (find or where or skipped or strategy or options or using or explain):
+        raise click.UsageError("An audit is random, so only -k and --seed can shape it.")
+    if skipped and (strategy or options):
+        raise click.UsageError("Skipped documents come in their own order. Leave out --strategy.")
+    if audit:
+        offers = project.audit(k, seed=seed)
+    elif skipped:
+        offers = project.skipped(k, find=find, where=where, using=using, explain=explain)
+    else:
+        offers = project.next(
+            k,
+            find=find,
+            where=where,
+            strategy=strategy,
+            options=options,
+            using=using,
+            seed=seed,
+            explain=explain,
+        )
+
+    if as_json:
+        print_json(map(_as_object, offers))
+    elif offers:
+        _print_offers(offers)
+    if not offers:
+        notice(_nothing_left(project, where, skipped))
+    elif not as_json:
+        notice("Answer with `evapp label set ID LABEL`, or one key each in `evapp tui`.")
+    if find is not None:
+        notice(_verdict(project.screening(find, recall=recall, confidence=confidence)))
+
+
+@click.command("screening")
+@click.argument("label")
+@goal_options
+@json_option
+@pass_project
+def screening_command(
+    project: Project, label: str, recall: float, confidence: float, as_json: bool
+) -> None:
+    """Say whether screening for a label can stop.
+
+    Example: evapp screening billing --recall 0.9
+    """
+    state = project.screening(label, recall=recall, confidence=confidence)
+    if as_json:
+        print_json([state])
+        return
+    print_facts(
+        [
+            ("found", state.found),
+            ("read", state.read),
+            ("unread", state.unread),
+            ("read since the last find", state.since_last_find),
+            (f"p, that recall is below {_percent(recall)}", state.p_value),
+        ]
+    )
+    say(f"\n{_verdict(state)}\n")
+    say("This is the hypergeometric test of Callaghan and Müller-Hansen (2020). It assumes that")
+    say("your decisions are right, and that `next --find` does no worse than chance.")
+
+
+def _as_object(offer: Offer) -> dict[str, Any]:
+    # No "labels" key: feeding these lines to `label import` mustn't turn guesses into labels.
+    shown: dict[str, Any] = {"id": offer.id, "suggested": offer.suggested, "scores": offer.scores}
+    if offer.evidence:
+        shown["evidence"] = offer.evidence
+    return shown | {"title": offer.document.title, "text": offer.document.text}
+
+
+def _print_offers(offers: list[Offer]) -> None:
+    def opening(offer: Offer) -> str:
+        parts = offer.document.title, offer.document.text
+        return one_line(": ".join(filter(None, parts)), _OPENING)
+
+    def guess(offer: Offer) -> str:
+        names = offer.suggested or list(offer.scores)[:1]
+        text = ", ".join(f"{name} {offer.scores[name]:.0%}" for name in names)
+        words = ", ".join(reason.word for reason in offer.evidence)
+        return f"{text} ({words})" if words else text
+
+    if any(offer.scores for offer in offers):
+        print_table(["id", "guess", "document"], [(o.id, guess(o), opening(o)) for o in offers])
+    else:
+        print_table(["id", "document"], [(offer.id, opening(offer)) for offer in offers])
+
+
+def _nothing_left(project: Project, where: str | None, skipped: bool) -> str:
+    matching = " that matches" if where else ""
+    if skipped:
+        return f"There is no skipped document{matching}."
+    waiting = " `evapp next --skipped` shows the skipped ones." if project.skipped(1) else ""
+    return f"No document{matching} is left to label.{waiting}"
+
+
+def _verdict(state: Screening) -> str:
+    if not state.found and not state.can_stop:
+        return (
+            f"No document has '{state.label}' yet, so `next` can only cover the collection. "
+            "`evapp search` is the quickest way to a first one."
+        )
+    progress = f"Found {state.found:,} in {state.read:,} read, with {state.unread:,} unread."
+    claim = (
+        f"at least {_percent(state.assured_recall)}, with {_percent(state.confidence)} confidence"
+    )
+    if state.can_stop:
+        advice = f"You can stop: recall is {claim}."
+    else:
+        advice = (
+            f"Keep going: recall is {claim}. To claim {_percent(state.recall)} takes "
+            f"{state.still_to_read:,} more without a find."
+        )
+    waiting = (
+        f" Come back to {counted(state.skipped, 'skipped document')}." if state.skipped else ""
+    )
+    return f"{progress} {advice}{waiting}"
+
+
+def _percent(share: float) -> str:
+    return f"{share * 100:g}%"

@@ -1,0 +1,77 @@
+"""The few thousand documents that the queue looks at, as vectors."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from evapp.api import Trait
+from evapp.api.likeness import Vectors
+from evapp.engine.fitted import KIND, FittedRepresentation
+from evapp.engine.representations import LearningContext
+from evapp.engine.snapshot import Snapshot
+from evapp.engine.workspace import Workspace
+from evapp.search.duplicates import duplicate_groups
+from evapp.search.spaces import with_default
+
+COPY_SIMILARITY = 0.9
+"""Stricter than elsewhere: short texts that differ in one word often differ in their label."""
+
+
+class Sample:
+    def __init__(
+        self,
+        workspace: Workspace,
+        snapshot: Snapshot,
+        rows: np.ndarray,
+        representations: tuple[FittedRepresentation, ...],
+    ) -> None:
+        self._view = snapshot.view(rows)
+        self._view.tokens  # noqa: B018 - read once, for both the counts and the copies
+        # Weighted by this sample alone: counting a large corpus's words would take too long.
+        tfidf = workspace.registry.create(KIND, "tfidf", {"stop_words": True})
+        words = tfidf.transform(tfidf.fit(self._view, LearningContext(workspace)), self._view)
+        parts = [fitted.transform(self._view) for fitted in representations]
+        self._vectors = Vectors(words, _meaning(parts, len(rows)))
+
+    @classmethod
+    def of(
+        cls, workspace: Workspace, snapshot: Snapshot, rows: np.ndarray, using: str | None
+    ) -> Sample:
+        """In a small corpus the rows are the same from one batch to the next, so it is kept."""
+        rows = np.unique(rows)
+        fitted = tuple(map(workspace.representations.get, dense_names(workspace, using)))
+        version = snapshot, fitted, rows.tobytes()
+        return workspace.kept("sample", version, lambda: cls(workspace, snapshot, rows, fitted))
+
+    def vectors(self, rows: np.ndarray) -> Vectors:
+        return self._vectors.take(self._view.rows.searchsorted(rows))
+
+    def groups(self, rows: np.ndarray) -> np.ndarray:
+        """A number for each row, which its copies share."""
+        return self._groups[self._view.rows.searchsorted(rows)]
+
+    @cached_property
+    def _groups(self) -> np.ndarray:
+        return duplicate_groups(self._view, COPY_SIMILARITY)
+
+
+def dense_names(workspace: Workspace, using: str | None) -> list[str]:
+    """The representations that give meaning. A sparse one gives none: the words stand alone."""
+    names = with_default(workspace, using)
+    return [
+        name for name in names if Trait.SPARSE not in workspace.registry.spec(KIND, name).traits
+    ]
+
+
+def _meaning(parts: list[np.ndarray], documents: int) -> np.ndarray:
+    meanings = [np.zeros((documents, 0), np.float32)]
+    for part in map(_unit, parts):
+        # What every document shares, such as a topic model's floor, tells none apart.
+        meanings.append(_unit(part - part.mean(axis=0) * part.any(axis=1, keepdims=True)))
+    return _unit(np.hstack(meanings))
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-6)

@@ -1,0 +1,74 @@
+"""How far the screening for a label has come."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evapp.engine.label_log import require_label
+from evapp.engine.reviews import Reviews
+from evapp.engine.workspace import Workspace
+from evapp.learning import stopping
+from evapp.store import offers
+
+
+@dataclass(frozen=True)
+class Screening:
+    label: str
+    found: int
+    read: int
+    unread: int
+    """Skipped documents are among these."""
+    skipped: int
+    since_last_find: int
+    recall: float
+    """The target."""
+    confidence: float
+    p_value: float
+    """Of the hypothesis that recall is still below the target."""
+    can_stop: bool
+    assured_recall: float
+    """The recall that can be claimed now, with that confidence."""
+    still_to_read: int
+    """How many more would allow stopping, if none of them has the label."""
+
+
+def screening(workspace: Workspace, label: str, recall: float, confidence: float) -> Screening:
+    stopping.check_goal(recall, confidence)
+    with workspace.reading_documents() as snapshot:
+        reviews = workspace.reviews()
+        sought = require_label(reviews.labels, label).id
+        # Offering order, since answers may come back sorted by label.
+        offered = snapshot.rows_of_keys(offers.in_order(workspace.db))
+    relevant = np.zeros(len(snapshot), bool)
+    relevant[reviews.rows] = [sought in decision.labels for decision in reviews.decisions]
+    screened = relevant[offered[np.isin(offered, _fairly_read(reviews, sought))]]
+    found, unread = int(relevant.sum()), int(reviews.unlabelled.sum())
+    p_value = stopping.shortfall_p_value(screened, found, unread, recall)
+    return Screening(
+        label=label,
+        found=found,
+        read=len(reviews.rows),
+        unread=unread,
+        skipped=len(reviews.skipped),
+        since_last_find=int(np.append(screened[::-1], True).argmax()),
+        recall=recall,
+        confidence=confidence,
+        p_value=p_value,
+        can_stop=p_value < 1 - confidence,
+        assured_recall=stopping.assured_recall(screened, found, unread, confidence),
+        still_to_read=stopping.still_to_read(screened, found, unread, recall, confidence),
+    )
+
+
+def _fairly_read(reviews: Reviews, sought: int) -> np.ndarray:
+    """Rows that were at least as likely as any to be relevant. Excluding every hit of a query,
+    say, makes a long run without a find that proves nothing."""
+
+    def is_fair(via: str | None) -> bool:
+        label = offers.screened_label(via)
+        return via == offers.AUDIT if label is None else reviews.labels.resolve(label) == sought
+
+    fair = set(filter(is_fair, {decision.via for decision in reviews.decisions}))
+    return reviews.rows[np.array([decision.via in fair for decision in reviews.decisions], bool)]

@@ -1,0 +1,160 @@
+"""Replays labelling on documents whose labels are known. The label log isn't touched."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from evapp.api import UsageError
+from evapp.learning.labelled import Labelled
+from evapp.learning.lesson import Known
+from evapp.learning.queue import Queue
+from evapp.learning.stopping import shortfall_p_value
+from evapp.learning.training import learn
+from evapp.prediction.probabilities import NONE
+from evapp.prediction.recipes import Recipe
+
+_HELD_OUT_ONE_IN = 5
+_MOST_HELD_OUT = 3000
+
+
+@dataclass(frozen=True)
+class LearningPoint:
+    strategy: str
+    seed: int
+    labelled: int
+    f1: float
+    """Micro F1 on held-out documents: accuracy, where each has one label."""
+    labels_met: int
+
+
+@dataclass(frozen=True)
+class ScreeningRun:
+    strategy: str
+    seed: int
+    documents: int
+    relevant: int
+    found_at: list[int]
+    """How many documents had been read at each find."""
+    read_for_recall: int
+    """Documents read when the target recall was in fact reached."""
+    read_at_signal: int
+    """Documents read when the stopping signal came."""
+    recall_at_signal: float
+
+
+class _Labeller:
+    """Answers what a queue asks about some of the labelled documents."""
+
+    def __init__(self, queue: Queue, labelled: Labelled, places: np.ndarray) -> None:
+        self._queue, self._labelled = queue, labelled
+        self._available = np.zeros(len(queue.snapshot), bool)
+        self._available[labelled.documents.rows[places]] = True
+        self._answers: list[tuple[int, ...]] = []
+        self.places: list[int] = []
+        """Of the documents answered so far, in `labelled`."""
+
+    @property
+    def unread(self) -> np.ndarray:
+        return np.flatnonzero(self._available)
+
+    def answer(self, places: np.ndarray) -> None:
+        labelled = self._labelled
+        self.places += places.tolist()
+        self._available[labelled.documents.rows[places]] = False
+        for has in labelled.targets[places].toarray():
+            self._answers.append(tuple(labelled.labels[has & (labelled.labels != NONE)].tolist()))
+
+    def answer_next(self, count: int) -> None:
+        rows = self._labelled.documents.rows
+        known = Known(rows[self.places], self._answers, self._labelled.multi)
+        chosen, _ = self._queue.choose(known, self._available, count)
+        self.answer(rows.searchsorted(chosen))
+
+
+def replay_labelling(
+    queue: Queue, labelled: Labelled, recipe: Recipe, budget: int, batch: int
+) -> list[LearningPoint]:
+    """From no labels on. The seed alone decides what is held out, so strategies compare fairly."""
+    held_out = (
+        labelled.folds(queue.seed, max(_HELD_OUT_ONE_IN, len(labelled) // _MOST_HELD_OUT)) == 0
+    )
+    if held_out.all():
+        raise UsageError("The labelled documents are all copies of one. Label more, and try again.")
+    test, places = labelled.take(np.flatnonzero(held_out)), np.flatnonzero(~held_out)
+    labeller, points, budget = _Labeller(queue, labelled, places), [], min(budget, len(places))
+    recipe = replace(recipe, seed=queue.seed)
+    for checkpoint in _checkpoints(budget, batch):
+        while (done := len(labeller.places)) < checkpoint:
+            queue.workspace.monitor.progress(_task(queue), done, budget)
+            labeller.answer_next(min(batch, checkpoint - done))
+        seen = labelled.take(np.sort(labeller.places))
+        if len(seen.labels) > 1:
+            predictor = learn(queue.workspace, recipe, seen, queue.snapshot.view(labeller.unread))
+            ranking = predictor.rank(test.documents)
+            given = np.where(ranking.given, ranking.labels, NONE)
+        else:
+            given = np.full((len(test), 1), seen.labels[0])
+        met = int((seen.labels != NONE).sum())
+        points.append(
+            LearningPoint(str(queue.strategy), queue.seed, checkpoint, _f1(given, test), met)
+        )
+    return points
+
+
+def replay_screening(
+    queue: Queue, labelled: Labelled, batch: int, recall: float, confidence: float
+) -> ScreeningRun:
+    """From one relevant document on, until the recall is reached and the signal has come."""
+    relevant = labelled.targets[:, labelled.labels == queue.find].sum(axis=1) > 0
+    total = int(relevant.sum())
+    if not total:
+        raise UsageError("No document with words has that label, so there is nothing to find.")
+    needed = math.ceil(total * Fraction(str(recall)))
+    labeller = _Labeller(queue, labelled, np.arange(len(labelled)))
+    labeller.answer(np.random.default_rng(queue.seed).choice(np.flatnonzero(relevant), 1))
+    signal = 0
+    while True:
+        read = relevant[labeller.places]
+        found, unread = int(read.sum()), len(labelled) - len(read)
+        if not signal and shortfall_p_value(read[1:], found, unread, recall) < 1 - confidence:
+            signal = len(read)
+        if signal and found >= needed:
+            break
+        queue.workspace.monitor.progress(_task(queue), len(read), len(labelled))
+        if found == total:  # whatever comes next is irrelevant, so there is no need to choose it
+            labeller.answer(labelled.documents.rows.searchsorted(labeller.unread[:batch]))
+        else:
+            labeller.answer_next(batch)
+    found_at = (np.flatnonzero(read) + 1).tolist()
+    return ScreeningRun(
+        strategy=str(queue.strategy),
+        seed=queue.seed,
+        documents=len(labelled),
+        relevant=total,
+        found_at=found_at,
+        read_for_recall=found_at[needed - 1],
+        read_at_signal=signal,
+        recall_at_signal=int(read[:signal].sum()) / total,
+    )
+
+
+def _checkpoints(budget: int, batch: int) -> list[int]:
+    """The budget, and its halves in whole batches: curves bend most at the start."""
+    halves = (budget // 2**times // batch * batch for times in range(1, 6))
+    return sorted({budget, *halves} - {0})
+
+
+def _f1(given: np.ndarray, test: Labelled) -> float:
+    """`given` holds each document's label ids, padded with NONE."""
+    truth = test.targets.tocoo()
+    wanted = test.labels[truth.col]
+    right = (given[truth.row] == wanted[:, None]).any(axis=1) & (wanted != NONE)
+    return float(2 * right.sum() / max((given != NONE).sum() + (wanted != NONE).sum(), 1))
+
+
+def _task(queue: Queue) -> str:
+    return f"Simulating {queue.strategy}, seed {queue.seed}"
