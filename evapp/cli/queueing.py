@@ -17,10 +17,9 @@ from evapp.cli.common import (
     where_option,
 )
 from evapp.cli.output import notice, print_facts, print_json, print_table, say
-from evapp.display import counted, one_line
+from evapp.display import one_line
 
 if TYPE_CHECKING:
-    from evapp.learning.screening import Screening
     from evapp.project import Project
     from evapp.project.queueing import Offer
 
@@ -106,7 +105,7 @@ def next_command(
     elif not as_json:
         notice("Answer with `evapp label set ID LABEL`, or one key each in `evapp tui`.")
     if find is not None:
-        notice(_verdict(project.screening(find, recall=recall, confidence=confidence)))
+        notice(project.screening(find, recall=recall, confidence=confidence).verdict)
 
 
 @click.command("screening")
@@ -131,10 +130,10 @@ def screening_command(
             ("read", state.read),
             ("unread", state.unread),
             ("read since the last find", state.since_last_find),
-            (f"p, that recall is below {_percent(recall)}", state.p_value),
+            (f"p, that recall is below {recall * 100:g}%", state.p_value),
         ]
     )
-    say(f"\n{_verdict(state)}\n")
+    say(f"\n{state.verdict}\n")
     say("This is the hypergeometric test of Callaghan and Müller-Hansen (2020). It assumes that")
     say("your decisions are right, and that `next --find` does no worse than chance.")
 
@@ -170,30 +169,3 @@ def _nothing_left(project: Project, where: str | None, skipped: bool) -> str:
         return f"There is no skipped document{matching}."
     waiting = " `evapp next --skipped` shows the skipped ones." if project.skipped(1) else ""
     return f"No document{matching} is left to label.{waiting}"
-
-
-def _verdict(state: Screening) -> str:
-    if not state.found and not state.can_stop:
-        return (
-            f"No document has '{state.label}' yet, so `next` can only cover the collection. "
-            "`evapp search` is the quickest way to a first one."
-        )
-    progress = f"Found {state.found:,} in {state.read:,} read, with {state.unread:,} unread."
-    claim = (
-        f"at least {_percent(state.assured_recall)}, with {_percent(state.confidence)} confidence"
-    )
-    if state.can_stop:
-        advice = f"You can stop: recall is {claim}."
-    else:
-        advice = (
-            f"Keep going: recall is {claim}. To claim {_percent(state.recall)} takes "
-            f"{state.still_to_read:,} more without a find."
-        )
-    waiting = (
-        f" Come back to {counted(state.skipped, 'skipped document')}." if state.skipped else ""
-    )
-    return f"{progress} {advice}{waiting}"
-
-
-def _percent(share: float) -> str:
-    return f"{share * 100:g}%"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evapp.display import counted
 from evapp.engine.label_log import require_label
 from evapp.engine.reviews import Reviews
 from evapp.engine.workspace import Workspace
@@ -32,6 +33,26 @@ class Screening:
     """The recall that can be claimed now, with that confidence."""
     still_to_read: int
     """How many more would allow stopping, if none of them has the label."""
+
+    @property
+    def verdict(self) -> str:
+        """All this in a sentence or two."""
+        if not self.found and not self.can_stop:
+            return (
+                f"No document has '{self.label}' yet, so there is nothing to go by. "
+                "A search is the quickest way to a first one."
+            )
+        claim = f"recall is at least {self.assured_recall:.0%}"
+        claim += f", with {self.confidence * 100:g}% confidence."
+        parts = [f"Found {self.found:,} in {self.read:,} read, with {self.unread:,} unread."]
+        if self.can_stop:
+            parts.append(f"You can stop: {claim}")
+        else:
+            parts.append(f"Keep going: {claim} To claim {self.recall * 100:g}% takes")
+            parts.append(f"{self.still_to_read:,} more without a find.")
+        if self.skipped:
+            parts.append(f"Come back to {counted(self.skipped, 'skipped document')}.")
+        return " ".join(parts)
 
 
 def screening(workspace: Workspace, label: str, recall: float, confidence: float) -> Screening:
