@@ -95,20 +95,21 @@ def problem_with(record: Record, reason: str) -> Problem:
 def id_taken(id: str, source: str | None) -> str:
     return (
         f"The id '{id}' belongs to another text, from {source or 'an earlier add'}. "
-        "Use --update to replace that one, or --id-prefix '{file}-' to keep both."
+        "Add this file again with --id-prefix '{file}-' to keep both, or --update to replace it."
     )
 
 
 def _id_used_twice(
     id: str, record: Record, same_text: bool, source: str | None, line: int | None
 ) -> str:
+    if source != record.source and not same_text:
+        return id_taken(id, source)
     first = f"on line {line}" if line else "in an earlier record"
     if source != record.source:
         first += f" of {source or 'standard input'}"
     if same_text:
         return f"The id '{id}' is also {first}, with other labels. Give them all in one record."
-    remedy = "--id-column ''" if source == record.source else "--id-prefix '{file}-'"
-    return f"The id '{id}' is also {first}, with other text. Mend it, or keep both with {remedy}."
+    return f"The id '{id}' is also {first}, with other text. Mend it, or use --id-column ''."
 
 
 def _digest(title: str, whole: str) -> int:

@@ -4,6 +4,7 @@ DOCUMENT_CHARACTERS = 50_000_000
 """A document's text, and so also a line or a cell."""
 WHOLE_FILE_CHARACTERS = 250_000_000
 """A file that has to be parsed in one piece, such as JSON or HTML."""
+COLUMNS = 20_000
 NESTING = 100
 """Lists and objects inside a field."""
 EXPANSION = 300

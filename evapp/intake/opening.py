@@ -34,7 +34,7 @@ class OpenFile:
         source = self._closing.enter_context(path.open("rb")) if path else sys.stdin.buffer
         self._source: Any = source
         self._counted = _Counted(source)
-        self._stream: Any = io.BufferedReader(self._counted, _BLOCK)
+        self._stream: Any = io.BufferedReader(self._counted)
         self._blocks = self._decode()
 
     def __enter__(self) -> Self:
@@ -107,11 +107,16 @@ class OpenFile:
             import gzip
 
             stream = gzip.GzipFile(fileobj=stream)
-        size = 0
+        size, held = 0, []
         while chunk := stream.read(_BLOCK) + stream.readline(_BLOCK):
             size += len(chunk)
             _check_expansion(self.bytes_read, size)
-            yield chunk
+            held.append(chunk)
+            # What looks like a bomb waits, so that refusing it doesn't first mean parsing it.
+            if size <= self.bytes_read * limits.EXPANSION:
+                yield from held
+                held.clear()
+        yield from held
 
     def _decode(self) -> Iterator[str]:
         """The text, in blocks that end where lines do."""

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from evapp.api import Problem, Record
+from evapp.api import EvappError, Problem, Record
 from evapp.api.files import NOTE_COLUMN, OWN_COLUMNS, PAGES_COLUMN, STATE_COLUMN
 from evapp.intake import limits, values
 from evapp.intake.columns import Columns, find_columns
+from evapp.intake.names import is_column
 from evapp.intake.options import ReadOptions
 
 _ROWS_TO_FIND_COLUMNS = 100
-_MOST_COLUMNS = 20_000
 
 
 class RowReader:
@@ -38,27 +38,31 @@ class RowReader:
         start = list(islice(items, _ROWS_TO_FIND_COLUMNS))
         if rows := [item[1] for item in start if type(item) is tuple]:
             self._meet([name for row in rows for name in row])
-        known = set(self._names)
         for item in chain(start, items):
             if type(item) is not tuple:
                 yield Problem(item.reason, self._source, item.line)
                 continue
             line, row = item
             try:
-                if not self.columns or not known.issuperset(row):
-                    self._meet(list(row))
-                    known = set(self._names)
+                if not self.columns or not self._known.issuperset(row):
+                    self._meet_late([name for name in row if name not in self._known])
                 yield self._record(row, line)
-            except ValueError as error:
+            except (ValueError, EvappError) as error:
                 yield Problem(str(error), self._source, line)
 
+    def _meet_late(self, names: list[str]) -> None:
+        """In JSON, the first labels may come on any line."""
+        if not self.columns or any(n in OWN_COLUMNS or is_column(n, self._options) for n in names):
+            self._meet(names)
+        else:
+            self._known.update(names)
+            self._names.update(dict.fromkeys(names))
+            self._fields.update(zip(names, names, strict=True))
+
     def _meet(self, names: list[str]) -> None:
-        """Take in new column names: in JSON, the first labels may come on any line."""
         merged = self._names | dict.fromkeys(names)
-        if len(merged) > _MOST_COLUMNS:
-            raise ValueError(f"The records have more than {_MOST_COLUMNS:,} different keys.")
-        self._names = merged
         self.columns = find_columns(list(merged), self._options, self._need_text, self.columns)
+        self._names, self._known = merged, set(merged)
         roles = self.columns.roles
         self._texts, self._labels = roles["text"], roles["labels"]
         self._text = self._texts[0] if len(self._texts) == 1 else None

@@ -9,6 +9,7 @@ from typing import Any
 
 from evapp.api import EvappError, Problem
 from evapp.api.cells import unguard
+from evapp.intake import limits
 from evapp.intake.opening import OpenFile
 
 _HEADER_WITHIN = 30
@@ -16,7 +17,7 @@ _HEADER_WITHIN = 30
 
 def name_cells(items: Iterator[Any], file: OpenFile) -> tuple[list[str], Iterator[Any]]:
     """The columns' names, and the rows below them as named values. Problems pass through."""
-    items = (item for item in items if isinstance(item, Problem) or any(map(str.strip, item[1])))
+    items = _filled(items)
     start = list(islice(items, _HEADER_WITHIN))
     rows = [item for item in start if not isinstance(item, Problem)]
     header_line, header = 0, []
@@ -32,6 +33,14 @@ def name_cells(items: Iterator[Any], file: OpenFile) -> tuple[list[str], Iterato
         # Files that were joined end to end repeat their header.
         if isinstance(item, Problem) or (item[0] > header_line and item[1] != header)
     )
+
+
+def _filled(items: Iterator[Any]) -> Iterator[Any]:
+    for item in items:
+        if not isinstance(item, Problem) and len(item[1]) > limits.COLUMNS:
+            yield Problem(f"It has more than {limits.COLUMNS:,} cells.", line=item[0])
+        elif isinstance(item, Problem) or any(map(str.strip, item[1])):
+            yield item
 
 
 def _find_header(rows: list[tuple[int, list[str]]], file: OpenFile) -> tuple[int, list[str]]:

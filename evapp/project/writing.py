@@ -20,7 +20,7 @@ from evapp.search.selection import matching_rows
 from evapp.store import decisions, documents
 
 if TYPE_CHECKING:
-    from evapp.learning.predicting import Prediction
+    from evapp.prediction.predicting import Prediction
 
 _MAIN_COLUMNS = ("id", "title", "text", "labels")
 _RESERVED = {*_MAIN_COLUMNS, *OWN_COLUMNS}
@@ -89,8 +89,8 @@ def _chosen(workspace: Workspace, where: str, decision_order: bool) -> list[int]
 
 
 def _predictions(workspace: Workspace, keys: list[int]) -> dict[str, Prediction]:
-    from evapp.learning import models
-    from evapp.learning.predicting import Manner, Predicting
+    from evapp.prediction import models
+    from evapp.prediction.predicting import Manner, Predicting
 
     model = models.current(workspace)
     if model is None:
@@ -100,7 +100,7 @@ def _predictions(workspace: Workspace, keys: list[int]) -> dict[str, Prediction]
     try:
         found = Predicting(workspace, model, Manner()).of_stored(unlabelled)
         return {prediction.id: prediction for prediction in found}
-    except (StorageError, PluginError) as error:
+    except (StorageError, PluginError, UsageError) as error:
         # A broken model must never keep a person from getting their labels out.
         workspace.monitor.notice(f"Exporting without predictions. {error}")
         return {}

@@ -14,6 +14,8 @@ from evapp.api import EvappError, InputFile, Problem, Row
 
 _DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _SAMPLE_LINES = 50
+_SAMPLE_WIDTH = 100_000
+_MOST_LINES_READ_AGAIN = 2_000_000
 _LONGEST_CELL = 50_000_000
 
 
@@ -67,6 +69,7 @@ class _Lines:
         self._again: deque[str] = deque()
         self._row: list[str] = []
         self._number = 1
+        self._read_again = 0
 
     def __iter__(self) -> _Lines:
         return self
@@ -81,15 +84,22 @@ class _Lines:
         return self._number
 
     def retry_after_first(self) -> None:
+        self._read_again += len(self._row) - 1
+        if self._read_again > _MOST_LINES_READ_AGAIN:
+            raise EvappError(
+                f"It has too many stray quotes, and was read only to line {self._number}. "
+                "If quote marks are just text in this file, use -o quotes=false."
+            )
         self._again.extendleft(reversed(self._row[1:]))
         del self._row[1:]
 
 
 def _fit(sample: list[str], delimiter: str, file: InputFile) -> tuple[int, int]:
     """How well a delimiter fits: by the usual names that it uncovers, then by even rows."""
+    beginnings = (line[:_SAMPLE_WIDTH] for line in sample)
     rows: list[list[str]] = []
     with suppress(csv.Error):
-        rows.extend(csv.reader(sample, delimiter=delimiter, skipinitialspace=True))
+        rows.extend(csv.reader(beginnings, delimiter=delimiter, skipinitialspace=True))
     named = [count for row in rows if (count := sum(map(file.is_column, row)))]
     if named and rows[0] and len(rows[0]) == 1 and file.is_column(rows[0][0]) and max(named) == 1:
         return 1, 0  # A single column: whatever is in its cells, no delimiter is better.

@@ -26,6 +26,8 @@ class JsonLines:
             yield from Json().parse(first + "".join(lines), file)
             return
         for number, line in enumerate(chain([first], lines), 1):
+            if line.isspace():
+                continue
             try:
                 value = orjson.loads(line)
             except orjson.JSONDecodeError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -69,6 +70,11 @@ def _row(entry: dict[str, Any]) -> dict[str, Any]:
         "labels": None,
     }
     noted = _take_note(entry)
+    number = row["id"]
+    if number and number.isdigit() and number != noted.get("id"):
+        # Every library numbers its records from 1, so the number alone would clash.
+        row["id"] = f"{number}-{zlib.crc32(str(row['title']).encode()):08x}"
+        entry["record_number"] = number
     for name in ("title", "text"):
         # The note has the exact spacing, but a person may have edited the record since.
         if str(noted.get(name, "")).split() != str(row[name]).split():

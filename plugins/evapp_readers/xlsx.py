@@ -59,7 +59,7 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
     width = 0
     for row in sheet.iter_rows():
         width = max(width, len(row))
-        yield [*map(_shown, row), *[""] * (width - len(row))]
+        yield [*map(_shown, row), *[""] * (width - len(row))] if row else []
 
 
 def _shown(cell: Any) -> str:

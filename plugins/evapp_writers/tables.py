@@ -5,7 +5,9 @@ from __future__ import annotations
 import codecs
 import csv
 import json
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
@@ -45,7 +47,9 @@ class Xlsx:
 
         columns = _shown(columns)
         with TemporaryDirectory() as scratch:
-            book = Workbook(output, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
+            # XlsxWriter doesn't survive a failing stream, so it gets a file of its own.
+            path = Path(scratch, "book.xlsx")
+            book = Workbook(path, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
             sheet = book.add_worksheet("Documents")
             sheet.freeze_panes(1, 0)
             for place, name in enumerate(columns):
@@ -56,6 +60,8 @@ class Xlsx:
                     raise EvappError("That is more than a sheet holds. Export CSV, or use --where.")
                 yield from _write_row(sheet, number, row, columns)
             book.close()
+            with path.open("rb") as written:
+                shutil.copyfileobj(written, output)
 
 
 def _write_row(

@@ -107,3 +107,12 @@ def test_a_file_that_is_not_what_its_name_says(read_file, name):
     result = read_file(name, "just some words\n")
     assert not result.records
     assert result.problem.source.endswith(name)
+
+
+def test_two_ris_libraries_numbered_from_one_do_not_clash(read_file):
+    first, second = (
+        read_file("a.ris", f"TY  - JOUR\nID  - 1\nTI  - {title}\nER  - \n").record
+        for title in ("Naps", "Dreams")
+    )
+    assert first.id != second.id
+    assert first.fields["record_number"] == "1"

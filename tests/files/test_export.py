@@ -94,11 +94,12 @@ def test_a_text_too_long_for_a_cell_is_reported_by_id(run, project, write):
 
 
 def test_ris_keeps_authors_and_notes_and_gains_the_decision(project, write):
-    given = "TY  - JOUR\nA1  - Doe, J.\nA1  - Roe, K.\nT1  - Naps\nN1  - one\nN1  - two\nER  - \n"
+    given = "TY  - JOUR\nID  - 4\nA1  - Doe, J.\nA1  - Roe, K.\nT1  - Naps\n"
+    given += "N1  - one\nN1  - two\nER  - \n"
     project.add(write("a.ris", given), index=False)
     project.label(json.loads(exported(project))["id"], "included")
     lines = exported(project, format="ris").decode().splitlines()
-    assert lines[0] == "TY  - JOUR"
+    assert lines[:2] == ["TY  - JOUR", "ID  - 4"]
     assert {"A1  - Doe, J.", "A1  - Roe, K.", "TI  - Naps", "N1  - one", "N1  - two"} <= set(lines)
     assert 'N1  - evapp: {"labels": ["included"]}' in lines
 

@@ -107,3 +107,9 @@ def test_a_data_frame(read):
 
     result = read(Frame())
     assert (result.pairs, result.labels) == ([("x", "a"), ("y", "b")], [("1",), None])
+
+
+def test_keys_that_are_ambiguous_late_cost_only_their_record(read_file):
+    late = [{"text": "b", "uuid": 1, "doc_id": 2}, {"text": "c", "year": 2020}]
+    result = read_file("a.jsonl", lines(*[{"text": "a"}] * 200, *late))
+    assert (result.problem.line, result.records[-1].fields) == (201, {"year": 2020})
