@@ -65,7 +65,7 @@ class Registry:
         for point in points:
             try:
                 self._load(manager, point)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 self.failures.append(Failure(point.name, _describe(error)))
 
     def _load(self, manager: pluggy.PluginManager, point: metadata.EntryPoint) -> None:
@@ -101,6 +101,10 @@ class Registry:
 
     def specs(self, kind: str) -> list[Spec]:
         return [component.spec for component in self.components(kind)]
+
+    def has(self, kind: str, name: str) -> bool:
+        """Whether it is installed and can be used."""
+        return (kind, name) in self._components and not self._components[kind, name].unavailable
 
     def component(self, kind: str, name: str) -> Component:
         if component := self._components.get((kind, name)):
@@ -173,7 +177,7 @@ def _bundled() -> set[str]:
     return metadata.distribution("evapp").entry_points.select(group="evapp").names
 
 
-def _describe(error: Exception) -> str:
+def _describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 

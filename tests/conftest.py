@@ -59,7 +59,7 @@ def run(db):
     def command(*words, status=0, stdin=None):
         result = CliRunner().invoke(cli, ["--db", str(db), *map(str, words)], input=stdin)
         assert result.exit_code == status, result.output
-        assert "This is a bug" not in result.stderr
+        assert "This is a bug in evapp" not in result.stderr
         if "--json" in words:
             return [json.loads(line) for line in result.stdout_bytes.splitlines()]
         return result

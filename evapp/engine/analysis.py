@@ -20,6 +20,13 @@ def make_analyser(settings: Settings) -> Analyser:
     return Analyser(settings.language, _LazyTokenizer(settings))
 
 
+def require_tokenizer(settings: Settings) -> None:
+    """An index must never mix the words of two tokenizers."""
+    from evapp.registry import installed
+
+    installed().load("tokenizer", settings.tokenizer)
+
+
 def analysis_pool(settings: Settings, analyser: Analyser) -> AnalysisPool:
     from evapp.text.pool import AnalysisPool
 
@@ -41,6 +48,9 @@ class _LazyTokenizer:
     @cached_property
     def _tokenizer(self) -> Tokenizer:
         plugins, name = self._plugins, self._settings.tokenizer
+        if not plugins.has("tokenizer", name):
+            # Good enough to search with. Writing asks `require_tokenizer` first.
+            return plugins.create("tokenizer", Settings.tokenizer)
         options = dict(self._settings.tokenizer_options)
         for option in plugins.spec("tokenizer", name).options:
             if option.file and option.name in options:
@@ -56,8 +66,9 @@ class _LazyTokenizer:
         return self._tokenizer.version
 
     def segment(self, runs: list[str]) -> list[str]:
+        tokenizer = self._tokenizer
         with self._plugins.blame("tokenizer", self._settings.tokenizer):
-            segmented = self._tokenizer.segment(runs)
+            segmented = tokenizer.segment(runs)
             if len(segmented) != len(runs):
                 raise ValueError(f"it gave {len(segmented)} runs for {len(runs)}")
         return segmented

@@ -8,7 +8,7 @@ import numpy as np
 
 from evapp.api import PluginError, StorageError, UsageError
 from evapp.engine import learned
-from evapp.engine.analysis import make_analyser
+from evapp.engine.analysis import make_analyser, require_tokenizer
 from evapp.engine.reanalysis import reanalyse
 from evapp.engine.workspace import Workspace
 from evapp.store import artifacts, integrity, segments
@@ -50,6 +50,7 @@ def mend_corpus(workspace: Workspace) -> Iterator[str]:
 
 def _analyser_changed(corpus: Corpus) -> bool:
     try:
+        require_tokenizer(corpus.settings)
         return make_analyser(corpus.settings).version != corpus.settings.analyser_version
     except (PluginError, UsageError):
         return False  # without its tokenizer, the index that we have is the best there is

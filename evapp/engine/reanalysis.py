@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from evapp.engine.analysis import analysis_pool, make_analyser
+from evapp.engine.analysis import analysis_pool, make_analyser, require_tokenizer
 from evapp.engine.indexing import Indexer, batches, one_ahead
 from evapp.engine.workspace import Workspace
 from evapp.store import corpora, documents
@@ -17,6 +17,7 @@ _READ_AT_ONCE = 500
 
 def reanalyse(workspace: Workspace, settings: Settings, *, keep_terms: bool = False) -> None:
     """All or nothing. Unless term ids are kept, the representations and models go."""
+    require_tokenizer(settings)
     db, analyser = workspace.db, make_analyser(settings)
     with workspace.writing() as corpus:
         corpora.save_settings(db, corpus.id, replace(settings, analyser_version=analyser.version))

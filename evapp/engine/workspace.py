@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from evapp.api import EvappError, Monitor, NotFound, UsageError
-from evapp.engine.analysis import analysis_pool, make_analyser
+from evapp.engine.analysis import analysis_pool, make_analyser, require_tokenizer
 from evapp.engine.snapshot import Snapshot
 from evapp.engine.views import View, view_texts
 from evapp.store import corpora
@@ -93,8 +93,10 @@ class Workspace:
         """Make the file and the corpus, unless they are there."""
         if not self.corpus_name.strip():
             raise UsageError("A corpus needs a name. Give one with --corpus.")
-        if self.find_corpus() is None:
-            settings = settings or Settings()
+        existing = self.find_corpus()
+        settings = existing.settings if existing else settings or Settings()
+        require_tokenizer(settings)
+        if existing is None:
             version = make_analyser(settings).version
             self._db = self._db or Database(self.path, create=True)
             with self.db.writing():

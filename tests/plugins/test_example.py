@@ -1,0 +1,44 @@
+"""The worked example, installed by pip as its author's users would."""
+
+import importlib
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "evapp-example"
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    target = tmp_path_factory.mktemp("example")
+    offline = ["--quiet", "--no-index", "--no-deps", "--no-build-isolation"]
+    install = [sys.executable, "-m", "pip", "install", *offline, "--target", target, EXAMPLE]
+    subprocess.run(install, check=True, capture_output=True)
+    return target
+
+
+@pytest.fixture
+def example(built, site):
+    shutil.copytree(built, site, dirs_exist_ok=True)
+    importlib.invalidate_caches()
+
+
+@pytest.mark.parametrize("test", ["test_commonest", "test_logistic", "test_rarest"])
+def test_its_own_tests_pass(example, test):
+    runpy.run_path(str(EXAMPLE / "test_contracts.py"))[test]()
+
+
+def test_from_the_command_line(example, tickets, run):
+    assert "rarest" in run("--help").stdout
+    assert "evapp_example.rarest" not in sys.modules
+    assert run("rarest").stdout.startswith("'product question'")
+    run("index", "--using", "commonest", "-o", "size=300")
+    assert tickets.vectors("late parcel", "commonest").shape == (1, 300)
+    run("train", "--classifier", "logistic", "--using", "commonest", "-o", "cost=3")
+    assert tickets.model().info.options == {"cost": 3}
+    (said,) = run("predict", "-", "--json", stdin="The courier lost my parcel, tracking is stuck")
+    assert said["labels"] == ["delivery"]
