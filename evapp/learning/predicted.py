@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from evapp.engine.workspace import Predicted, Workspace
-from evapp.learning import models
-from evapp.learning.predicting import stored_ranking
+from evapp.prediction import models
+from evapp.prediction.predicting import stored_ranking
 
 
 def predicted(workspace: Workspace) -> Predicted:

@@ -27,7 +27,8 @@ def find_copies(
     Each of `by` joins more, but a field never joins documents that an earlier one tells apart:
     two papers called "Editorial" stay separate if their DOIs differ.
     """
-    groups, earlier = np.arange(len(rows)), []
+    groups = np.arange(len(rows))
+    earlier: list[np.ndarray] = []
     for name in by:
         if name == TEXT:
             keys = _text_groups(columns, rows, similarity)

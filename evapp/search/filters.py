@@ -116,8 +116,7 @@ def _point(text: str) -> tuple[float, float] | None:
 
 def _share(text: str) -> tuple[float, float] | None:
     """A probability, as 0.6 or 60%."""
-    number = values.number(text[:-1]) / 100 if text.endswith("%") else values.number(text)
-    return None if np.isnan(number) else (number, number)
+    return _point(text[:-1] + "e-2" if text.endswith("%") else text)
 
 
 def _zero_padded(text: str) -> bool:

@@ -22,7 +22,7 @@ from evapp.search.terms import Terms
 from evapp.store.segments import COUNT_BITS, Segment
 from evapp.text import ragged
 
-_FEW_TERMS = 16  # with more, one pass over a segment's postings beats a look-up for each
+_FEW_TERMS = 64  # with more, one pass over a segment's postings beats a look-up for each
 
 
 class Step(NamedTuple):
@@ -114,14 +114,13 @@ def _matches(segment: Segment, steps: list[Step], end: int) -> np.ndarray:
 
 def _holding(segment: Segment, terms: np.ndarray) -> np.ndarray:
     """By slot, whether a document has any of the terms."""
-    terms = terms.astype(np.int32)
-    if len(terms) <= _FEW_TERMS:
-        postings = np.concatenate(segment.postings(terms))
+    present = np.flatnonzero(_among(segment.terms, terms))
+    if len(present) <= _FEW_TERMS:
+        parts = segment.postings(segment.terms[present])
+        postings = np.concatenate([np.zeros(0, np.uint32), *parts])
     else:
-        places = np.flatnonzero(np.isin(segment.terms, terms, kind="table"))
-        stored = segment.arrays["postings"]
-        by_term = Tokens(stored.read(), segment.starts)
-        postings = ragged.gather(by_term, places).ids
+        by_term = Tokens(segment.arrays["postings"].read(), segment.starts)
+        postings = ragged.gather(by_term, present).ids
     holding = np.zeros(len(segment.offsets) - 1, bool)
     holding[postings >> COUNT_BITS] = True
     return holding

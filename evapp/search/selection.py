@@ -46,7 +46,7 @@ class Matcher:
         """A mask that mustn't be changed, or None for punctuation, which says nothing."""
         match node:
             case Words():
-                return _joined(np.logical_and, self._word_masks(node))
+                return self._word_rows(node)
             case Filter():
                 return filter_rows(self.columns, node)
             case Not():
@@ -57,20 +57,27 @@ class Matcher:
             case AnyOf():
                 return _joined(np.logical_or, map(self.rows, node.parts))
 
-    def _word_masks(self, node: Words) -> Iterator[np.ndarray]:
+    def _word_rows(self, node: Words) -> np.ndarray | None:
+        words = tuple(self.terms.analyser.words(node.text))
+        if not words:
+            return None
+        if node.quoted or not any(map(self.terms.is_segmented, words)):
+            return self.phrases.rows(words, node.prefix)
+        masks = list(self._apart(words, node.prefix))
+        if len(words) == 1:
+            return masks[0]
+        # A document that has these very characters matches, even if they were cut otherwise there.
+        return np.all(masks, axis=0) | self.phrases.rows(words, node.prefix)
+
+    def _apart(self, words: tuple[str, ...], prefix: bool) -> Iterator[np.ndarray]:
         """Unquoted Chinese is separate words, as if it had been typed with spaces."""
-        terms = self.terms
-        words = terms.analyser.words(node.text)
-        if words and (node.quoted or not any(map(terms.is_segmented, words))):
-            yield self.phrases.rows(tuple(words), node.prefix)
-            return
-        telling = set(terms.telling(words))
-        for segmented, group in groupby(words, terms.is_segmented):
+        telling = self.terms.telling(list(words))
+        for segmented, group in groupby(words, self.terms.is_segmented):
+            run = tuple(group)
             if segmented:
-                yield from (self.phrases.rows((w,), quoted=False) for w in group if w in telling)
+                yield from (self.phrases.rows((w,), quoted=False) for w in run if w in telling)
             else:
-                run = tuple(group)
-                yield self.phrases.rows(run, node.prefix and run[-1] == words[-1])
+                yield self.phrases.rows(run, prefix and run[-1] == words[-1])
 
 
 def _joined(join: np.ufunc, masks: Iterable[np.ndarray | None]) -> np.ndarray | None:

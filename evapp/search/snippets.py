@@ -26,6 +26,7 @@ _ELLIPSIS = "…"
 _LIGATURES = {"ffi": "ﬃ", "ffl": "ﬄ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ"}  # PDFs are full of them
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？；\n]\s*")
 _SPACES = re.compile(r"\s+")
+_WRAP_IN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff])\r?\n(?=[\u4e00-\u9fff])")
 _LONGEST_PHRASE = 32
 
 
@@ -138,9 +139,9 @@ def _on_one_line(
     opening = _ELLIPSIS if start else ""
 
     def up_to(place: int) -> str:
-        return opening + _SPACES.sub(" ", text[start:place].lstrip())
+        return opening + _SPACES.sub(" ", _WRAP_IN_CHINESE.sub("", text[start:place].lstrip()))
 
-    highlights = tuple((len(up_to(first)), len(up_to(last))) for first, last in spans)
+    highlights = tuple((len(up_to(first + 1)) - 1, len(up_to(last))) for first, last in spans)
     return up_to(end).rstrip() + (_ELLIPSIS if end < len(text) else ""), highlights
 
 

@@ -55,11 +55,9 @@ def _value_corrections(matcher: Matcher, test: Filter) -> Iterator[Correction]:
     folded = [choice.casefold() for choice in choices]
     begun = [place for place, choice in enumerate(folded) if choice.startswith(typed)]
     for place in (begun or _nearest(typed, folded))[:1]:
-        better = query.as_value(choices[place])
-        if value.quoted:
-            yield value.start, value.end, choices[place].replace('"', '""')
-        else:
-            yield value.start, value.end, better
+        label = choices[place]
+        written = label.replace('"', '""') if value.quoted else query.as_value(label)
+        yield value.start, value.end, written
 
 
 def _name_corrections(matcher: Matcher, node: Words) -> Iterator[Correction]:

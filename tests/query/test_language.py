@@ -123,8 +123,8 @@ def test_phrases_agree_with_a_plain_scan_after_changes(tmp_path_factory, documen
 
 
 def test_a_prefix_of_many_words_finds_them_all(holding):
-    found = holding(*(f"part{number}" for number in range(40)), "whole")
-    assert found("part*") == list(range(40))
+    found = holding(*(f"part{number}" for number in range(100)), "whole")
+    assert found("-part*") == [100]
 
 
 def test_a_long_query_is_answered(holding):

@@ -34,7 +34,7 @@ def test_without_a_match_it_is_the_opening(holding, project):
 
 
 def test_chinese_keeps_its_original_characters(holding, project):
-    text = "今天天氣很好。" * 500 + "央行宣布下調利率，ＡＩ股上漲。" + "明天下雨。" * 500
+    text = "今天天氣很好。" * 500 + "央行宣布\n下調利率，ＡＩ股上漲。" + "明天下雨。" * 500
     holding(text)
     snippet = project.highlighter("下调利率 ai").snippet(text)
     assert shown(snippet) == ["下調利率", "ＡＩ"]

@@ -75,12 +75,13 @@ def test_full_width_mixed_and_traditional_text(holding, project, query):
     assert marked(project, query, "國產ＡＩ芯片發布")
 
 
-def test_quoted_chinese_is_found_however_it_was_cut(holding, project):
+def test_chinese_is_found_however_it_was_cut(holding, project):
     text = "研究人员用人工智能芯片分析了中华人民共和国的利率"
     found = holding(text, "芯片的智能", "取得胜利率领队伍")
     for start in range(len(text) - 3):
         for end in range(start + 3, len(text) + 1):
             assert found(f'"{text[start:end]}"') == [0]
+            assert 0 in found(text[start:end])
     assert found('"利率"') == [0, 2]
     assert found("利率") == [0]
 
