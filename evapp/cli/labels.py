@@ -9,6 +9,7 @@ import click
 
 from evapp.api import NotFound
 from evapp.cli.common import PATH, confirm, json_option, k_option, pass_project, yes_option
+from evapp.cli.evaluating import suspects_command
 from evapp.cli.output import notice, print_json, print_table, report_left_out, say
 from evapp.cli.reading import read_options
 from evapp.display import counted
@@ -24,6 +25,9 @@ def label_command() -> None:
 
     Example: evapp label add T-1001 billing
     """
+
+
+label_command.add_command(suspects_command)
 
 
 @label_command.command("add")

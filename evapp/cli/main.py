@@ -47,6 +47,8 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Classify": {
         "train": "classifying",
         "predict": "classifying",
+        "evaluate": "evaluating",
+        "compare": "evaluating",
         "models": "classifying",
     },
     "Project": {

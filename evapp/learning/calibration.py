@@ -8,7 +8,8 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
 
-from evapp.prediction.probabilities import Calibration, best_columns, softmax
+from evapp.api.likeness import softmax
+from evapp.prediction.probabilities import Calibration, best_columns
 
 _CANDIDATES = 32
 """With several labels, only each document's best few are ever in question."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -46,6 +46,13 @@ class Labelled:
 
     def __len__(self) -> int:
         return len(self.documents)
+
+    def label_ids(self, rows: np.ndarray) -> list[list[int]]:
+        """Each of these rows' labels; none where none applies."""
+        targets = self.targets[rows]
+        ids = self.labels[targets.indices].tolist()
+        spans = pairwise(targets.indptr.tolist())
+        return [[label for label in ids[start:stop] if label != NONE] for start, stop in spans]
 
     def take(self, rows: np.ndarray) -> Labelled:
         """These rows, and only the labels that they have."""

@@ -161,11 +161,17 @@ def decisions(workspace: Workspace) -> np.ndarray:
         return np.stack([snapshot.keys[reviews.rows], reviews.decision_ids])
 
 
+def decisions_seen(workspace: Workspace, model: Artifact) -> np.ndarray:
+    """As `decisions`, when it was trained."""
+    with _retraining_if_damaged(model):
+        return artifacts.state(workspace.db, model.id)[1][_SEEN].read(verify=True)
+
+
 def _behind(workspace: Workspace, model: Artifact) -> int:
     now = decisions(workspace)
     try:
-        then = artifacts.state(workspace.db, model.id)[1][_SEEN].read(verify=True)
-    except (arrays.Damaged, KeyError):
+        then = decisions_seen(workspace, model)
+    except StorageError:
         return now.shape[1]  # listings must work, so that a damaged model can be deleted
     added, withdrawn = now[0, ~np.isin(now[1], then[1])], then[0, ~np.isin(then[1], now[1])]
     return len(np.union1d(added, withdrawn))

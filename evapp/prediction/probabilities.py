@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+
+from evapp.api.likeness import softmax
 
 NONE = 0
 """Stands for "none apply", which is learned like a label. No real label has this id."""
@@ -74,13 +77,15 @@ class Ranking:
 
 
 def stacked(parts: list[Ranking]) -> Ranking:
-    return Ranking(*map(np.vstack, zip(*(vars(part).values() for part in parts), strict=True)))
+    """One below the other. Models that know more labels may have ranked more."""
+    places = max(part.labels.shape[1] for part in parts)
 
+    def stack(name: str, filler: int) -> np.ndarray:
+        arrays = [getattr(part, name) for part in parts]
+        margins = [((0, 0), (0, places - array.shape[1])) for array in arrays]
+        return np.vstack(list(map(partial(np.pad, constant_values=filler), arrays, margins)))
 
-def softmax(scores: np.ndarray) -> np.ndarray:
-    """SciPy's would add a tenth of a second to every prediction, just to import."""
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
+    return Ranking(stack("labels", GONE), stack("probabilities", 0), stack("passed", False))
 
 
 def best_columns(scores: np.ndarray, count: int) -> np.ndarray:

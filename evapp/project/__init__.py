@@ -4,6 +4,7 @@ from evapp.project.adding import Adding
 from evapp.project.classifying import Classifying
 from evapp.project.corpora import Corpora
 from evapp.project.documents import DocumentVerbs
+from evapp.project.evaluating import Evaluating
 from evapp.project.exploring import Exploring
 from evapp.project.exporting import Exporting
 from evapp.project.labelling import Labelling
@@ -20,6 +21,7 @@ class Project(
     Classifying,
     Corpora,
     DocumentVerbs,
+    Evaluating,
     Exporting,
     Exploring,
     Labelling,

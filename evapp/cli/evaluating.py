@@ -1,0 +1,204 @@
+"""evapp evaluate, compare and label suspects."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from evapp.api import Problem, UsageError
+from evapp.cli.classifying import classifier_option, method, model_option
+from evapp.cli.common import (
+    PATH,
+    json_option,
+    k_option,
+    pass_project,
+    plugin_options,
+    seed_option,
+    using_option,
+)
+from evapp.cli.output import notice, print_facts, print_json, print_table, report_left_out, say
+from evapp.cli.reading import read_options
+from evapp.display import counted, one_line
+
+if TYPE_CHECKING:
+    from evapp.learning.comparing import Contender
+    from evapp.learning.evaluation import Evaluation
+    from evapp.learning.metrics import Estimate
+    from evapp.learning.mistakes import Disagreement
+    from evapp.project import Project
+
+_LABELS_SHOWN = 100
+_MISTAKES_SHOWN = 10
+_IDS_SHOWN = 3
+_NO_LABEL = "(none)"
+
+
+@click.command("evaluate")
+@click.argument("paths", nargs=-1, type=PATH, metavar="[FILE]...")
+@click.option("--where", metavar="QUERY", help="Hold out the labelled documents that match.")
+@model_option
+@classifier_option
+@using_option
+@plugin_options
+@click.option("--retrieval", is_flag=True, help="Measure a representation's neighbours instead.")
+@seed_option
+@json_option
+@read_options
+@pass_project
+def evaluate_command(
+    project: Project, paths: tuple[Path, ...], retrieval: bool, as_json: bool, **how: Any
+) -> None:
+    """Measure a model on a labelled file, or on held-out labels.
+
+    Without a file it needs no `train` first, and leaves the current model as it is.
+
+    Example: evapp evaluate --where "date>=2024-06"
+    """
+    if retrieval:
+        _evaluate_retrieval(project, paths, as_json, **how)
+        return
+    left_out: list[Problem] = []
+    evaluation = project.evaluate(list(paths) or None, left_out=left_out, **how)
+    if as_json:
+        print_json([evaluation])
+    else:
+        _print_evaluation(evaluation)
+    report_left_out(left_out)
+
+
+@click.command("compare")
+@click.option("--classifier", "classifiers", multiple=True, metavar="NAME", help="Only these.")
+@click.option("--using", multiple=True, metavar="NAME", help="Only these representations.")
+@seed_option
+@json_option
+@pass_project
+def compare_command(project: Project, as_json: bool, **choices: Any) -> None:
+    """Rank every classifier and representation on your labels.
+
+    Representations that are missing are learned, which can take minutes. Pretrained ones take
+    part only if they are named or indexed. The current model stays as it is.
+
+    Example: evapp compare --using tfidf --using em
+    """
+    contenders = project.compare(**choices)
+    if as_json:
+        print_json(contenders)
+        return
+    measures = ["micro F1", "macro F1", "P@5", "F1@5", "nDCG@5", "index s", "train s", "ms each"]
+    print_table(["method", *measures], filter(None, map(_contender_row, contenders)))
+    for failed in filter(lambda each: each.problem, contenders):
+        notice(f"Left out {method(failed)}: {failed.problem}")
+
+
+@click.command("suspects")
+@k_option(20, "documents")
+@seed_option
+@json_option
+@pass_project
+def suspects_command(project: Project, k: int, seed: int, as_json: bool) -> None:
+    """List the labels that are likeliest to be mistakes.
+
+    Each document is judged by a model that learned from the others. Nothing is changed.
+
+    Example: evapp label suspects -k 50
+    """
+    suspects = project.suspects(k, seed=seed)
+    if as_json:
+        print_json(suspects)
+    elif suspects:
+        _print_disagreements(suspects)
+    else:
+        notice("No label is contradicted by the others.")
+
+
+def _evaluate_retrieval(
+    project: Project, paths: tuple[Path, ...], as_json: bool, seed: int, **how: Any
+) -> None:
+    from evapp.cli.retrieval import print_retrieval
+
+    if {how.pop(name) for name in ("where", "model", "classifier")} != {None}:
+        raise UsageError("--retrieval measures a representation: give only FILE, --using and -o.")
+    result = project.evaluate_retrieval(list(paths) or None, **how)
+    if as_json:
+        print_json([result])
+    else:
+        print_retrieval(result)
+
+
+def _print_evaluation(result: Evaluation) -> None:
+    say("\n".join([*result.notes, "Intervals hold with 95% confidence.", ""]))
+    facts = [
+        ("method", method(result)),
+        ("documents", result.documents),
+        ("accuracy", _ranged(result.accuracy)),
+        ("micro F1", _ranged(result.micro_f1)),
+        ("macro F1", result.macro_f1),
+        ("calibration error", result.calibration_error),
+    ]
+    at_5 = f"{result.precision_at_5:.3f}, {result.f1_at_5:.3f}, {result.ndcg_at_5:.3f}"
+    print_facts(facts + [("P, F1, nDCG at 5", at_5)] * (result.labels_each == "several"))
+    say()
+    print_table(
+        ["label", "documents", "precision", "recall", "F1"],
+        [
+            [each.label, each.documents, *map(_ranged, (each.precision, each.recall, each.f1))]
+            for each in result.labels[:_LABELS_SHOWN]
+        ],
+    )
+    if rarer := result.labels[_LABELS_SHOWN:]:
+        say(f"And {counted(len(rarer), 'rarer label')}: --json has them all.")
+    say()
+    print_table(
+        ["--min-confidence", "share labelled", "precision"],
+        [[str(c.min_confidence), c.labelled, _ranged(c.precision)] for c in result.cutoffs],
+    )
+    if result.errors:
+        _print_mistakes(result)
+
+
+def _print_mistakes(result: Evaluation) -> None:
+    say()
+    print_table(
+        ["label", "taken for", "documents", "such as"],
+        [
+            [
+                c.label or _NO_LABEL,
+                c.predicted or _NO_LABEL,
+                c.documents,
+                ", ".join(c.ids[:_IDS_SHOWN]),
+            ]
+            for c in result.confusions[:_MISTAKES_SHOWN]
+        ],
+    )
+    say("\nThe most confident errors:")
+    _print_disagreements(result.errors[:_MISTAKES_SHOWN])
+
+
+def _print_disagreements(found: list[Disagreement]) -> None:
+    def joined(labels: list[str]) -> str:
+        return " | ".join(labels) or _NO_LABEL
+
+    print_table(
+        ["id", "labels", "predicted", "score", "text"],
+        [
+            [d.id, joined(d.labels), joined(d.predicted), d.score, one_line(d.text, 60)]
+            for d in found
+        ],
+    )
+
+
+def _contender_row(each: Contender) -> list[Any]:
+    if each.result is None:
+        return []
+    result = each.result
+    at_5 = result.precision_at_5, result.f1_at_5, result.ndcg_at_5
+    times = each.index_seconds, each.train_seconds, each.predict_ms
+    return [method(each), _ranged(result.micro_f1), result.macro_f1, *at_5, *times]
+
+
+def _ranged(estimate: Estimate) -> str:
+    if (estimate.low, estimate.high) == (0, 1):
+        return "-"
+    return f"{estimate.value:.3f} ({estimate.low:.2f}-{estimate.high:.2f})"
