@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,13 +15,22 @@ from evapp.cli.output import notice
 if TYPE_CHECKING:
     from evapp.project import Project
 
+_EXCLUSION = re.compile(r"-(?!-|$|h$|k\d*$)")
+
 explain_option = click.option("--explain", is_flag=True, help="Show what each score is made of.")
 snippets_option = click.option(
     "--snippets", is_flag=True, help="Give each hit's title, labels and passage in a batch too."
 )
 
 
-@click.command("search")
+class _TakesExclusions(click.Command):
+    """Reads -spam as a word of the query, where click would see the options -s, -p, -a and -m."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [f" {a}" if _EXCLUSION.match(a) else a for a in args])
+
+
+@click.command("search", cls=_TakesExclusions)
 @click.argument("words", metavar="[QUERY]", nargs=-1)
 @click.option(
     "--queries", type=PATH, metavar="FILE", help="Many plain texts: lines, or records with ids."
@@ -51,7 +61,7 @@ def search_command(
     """Find documents, best first.
 
     A query holds words, "phrases", prefix*, -exclusions, OR, and filters such as label:billing
-    or date>2024-06. Put -- before a query that begins with a dash.
+    or date>2024-06.
 
     Example: evapp search 'late refund -"gift card"'
     """
@@ -63,7 +73,7 @@ def search_command(
         found = project.search_many(texts, where=where, snippets=snippets, **ranking)
         print_hits(zip((name for name, _ in named), found, strict=True), as_json, headings=True)
         return
-    query = " ".join(words)
+    query = " ".join(word.removeprefix(" ") for word in words)
     hits = project.search(query, where=where, **ranking)
     print_hits([(query, hits)], as_json, headings=False)
     if not hits:

@@ -29,6 +29,8 @@ class Likeness:
         self._snapshot, self._blended = snapshot, DEFAULT in names
         self.spaces = [Space(workspace, snapshot, name) for name in names]
         self.bm25 = Bm25(workspace, snapshot)
+        # Likeness goes both ways: a long document can hold all of one's words and be unlike it.
+        self._brevity = np.sqrt(np.sqrt(1 / snapshot.lengths.clip(min=1).astype(np.float32)))
 
     def rank(self, rows: np.ndarray, k: int, allowed: np.ndarray | None) -> Iterator[Ranking]:
         weights = {s.name: PRETRAINED_WEIGHT if s.pretrained else 1.0 for s in self.spaces}
@@ -43,15 +45,19 @@ class Likeness:
             found = placed & placed[row]
             terms = self._telling_terms(row) if self._blended else {}
             if terms:
-                shared = self.bm25.scores(terms)
-                parts["keywords"] = (shared / shared[row]).clip(max=1) / total
-                found |= shared > 0
+                parts["keywords"] = self._shared(row, terms) / total
+                found |= parts["keywords"] > 0
             if allowed is not None:
                 found &= allowed
             found[row] = False
             scores = np.where(found, np.add.reduce(list(parts.values())), -np.inf)
             best = best_rows(scores, k, above=-np.inf)
             yield Ranking(best, scores[best], {n: part[best] for n, part in parts.items()}, terms)
+
+    def _shared(self, row: int, terms: dict[int, float]) -> np.ndarray:
+        """How well each row matches a document's words, from 0 to 1 for the document itself."""
+        scores = self.bm25.scores(terms) * self._brevity
+        return (scores / scores[row]).clip(max=1)
 
     def _telling_terms(self, row: int) -> dict[int, float]:
         """A document's most telling words, as a weighted query."""

@@ -18,6 +18,8 @@ MOST_COUNTS = 4_000_000
 """Bounds on the sample that is learned from: its documents, and their distinct words in all."""
 PROBE = 200
 """Documents that are read to learn how long the rest are."""
+BROAD_DIRECTIONS = 16
+"""The strongest directions count alike, lest one or two drown the rest. Later ones fade."""
 OWN_SHARE = 0.5
 """What a document's own words count for, beside 1 for its neighbourhood."""
 
@@ -45,8 +47,8 @@ class Wordspace:
             return {"terms": terms, "weights": weights, **nothing}
         directions, strengths = truncated_svd(weighted, self.dimensions, random, tick)
         tick(POWER_ITERATIONS)
-        # The square root keeps the few broadest subjects from drowning the finer ones.
-        words = place_words(weighted, directions * np.sqrt(strengths)).astype(np.float16)
+        emphasis = strengths.clip(max=strengths[:BROAD_DIRECTIONS].min()) ** 2
+        words = place_words(weighted, directions * emphasis).astype(np.float16)
         chosen = random.permutation(weighted.shape[0])[:MOST_ANCHORS]
         anchors = self._fit_anchors(_mean_of_words(weighted[chosen], words))
         tick(POWER_ITERATIONS + 1)
