@@ -73,20 +73,22 @@ class Batch:
         self.firing_rows, self.firing_nodes = self.entry_rows[firsts], entry_nodes[firsts]
 
     def forward(self, weights: Weights) -> Signals:
-        heard = np.bincount(self.hit_entries, weights.contexts[self.hit_contexts], len(self.values))
-        gates = 1 / (1 + np.exp(weights.biases[self.entry_keywords] - heard))
+        heard = np.bincount(
+            self.hit_entries, weights.contexts.take(self.hit_contexts), len(self.values)
+        )
+        gates = 1 / (1 + np.exp(weights.biases.take(self.entry_keywords) - heard))
         meanings = self.values * gates
-        votes = weights.keywords[self.entry_keywords] * meanings
+        votes = weights.keywords.take(self.entry_keywords) * meanings
         activities = np.tanh(np.bincount(self.entry_firings, votes) / 2)
-        shares = weights.nodes[self.firing_nodes] * activities
+        shares = weights.nodes.take(self.firing_nodes) * activities
         margins = np.bincount(self.firing_rows, shares, self._size) - weights.threshold
         return Signals(gates, meanings, votes, activities, margins)
 
     def backward(self, weights: Weights, signals: Signals, by_margin: ndarray) -> Weights:
         """Back-propagate an error's derivative by each margin to its derivative by each weight."""
-        by_share = by_margin[self.firing_rows]
-        slopes = weights.nodes[self.firing_nodes] * (1 - signals.activities**2) / 2
-        by_vote = (by_share * slopes)[self.entry_firings]
+        by_share = by_margin.take(self.firing_rows)
+        slopes = weights.nodes.take(self.firing_nodes) * (1 - signals.activities**2) / 2
+        by_vote = (by_share * slopes).take(self.entry_firings)
         by_heard = by_vote * signals.votes * (1 - signals.gates)
         keywords = len(weights.keywords)
         return Weights(
@@ -94,7 +96,7 @@ class Batch:
             keywords=np.bincount(self.entry_keywords, by_vote * signals.meanings, keywords),
             biases=-np.bincount(self.entry_keywords, by_heard, keywords),
             contexts=np.bincount(
-                self.hit_contexts, by_heard[self.hit_entries], len(weights.contexts)
+                self.hit_contexts, by_heard.take(self.hit_entries), len(weights.contexts)
             ),
             threshold=-by_margin.sum(keepdims=True),
         )
