@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from evapp.api import EvappError, Monitor, NotFound, UsageError
 from evapp.engine.analysis import analysis_pool, make_analyser, require_tokenizer
@@ -20,8 +20,6 @@ from evapp.text.analyser import Analyser
 from evapp.text.pieces import Analysed
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from evapp.engine.representations import Representations
     from evapp.engine.reviews import Reviews
     from evapp.registry import Registry
@@ -30,24 +28,11 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 
-class Predicted(NamedTuple):
-    """What the current model says of the corpus: row `rows[i]` has the label id `labels[i]`."""
-
-    rows: np.ndarray
-    labels: np.ndarray
-    confidence: np.ndarray
-    """By row. NaN where there is no prediction."""
-
-
 class Workspace:
     """For one thread at a time. Nothing is opened, or created, until it is needed."""
 
-    def __init__(
-        self, path: Path, corpus_name: str, monitor: Monitor, predicted: Callable[[], Predicted]
-    ) -> None:
+    def __init__(self, path: Path, corpus_name: str, monitor: Monitor) -> None:
         self.path, self.corpus_name, self.monitor = path, corpus_name, monitor
-        # Handed in, since queries filter by predictions and may not import the layer that predicts.
-        self.predicted = predicted
         self._db: Database | None = None
         # A second connection holds the documents still while the first goes on writing.
         self._pinned: Database | None = None

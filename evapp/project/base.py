@@ -9,14 +9,14 @@ from typing import Self
 
 from evapp.api import Monitor
 from evapp.engine.snapshot import require_keys
-from evapp.engine.workspace import Predicted, Workspace
+from evapp.engine.workspace import Workspace
 
 OneOrMore = str | Iterable[str]
 
 
 class Verbs:
     def __init__(self, path: str | os.PathLike[str], corpus: str, monitor: Monitor) -> None:
-        self._workspace = Workspace(Path(path).expanduser(), corpus, monitor, self._predicted)
+        self._workspace = Workspace(Path(path).expanduser(), corpus, monitor)
 
     @property
     def path(self) -> Path:
@@ -34,11 +34,6 @@ class Verbs:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _predicted(self) -> Predicted:
-        from evapp.learning.predicted import predicted
-
-        return predicted(self._workspace)
 
     def _keys(self, ids: OneOrMore) -> list[int]:
         return require_keys(self._workspace.db, self._workspace.corpus(), listed(ids))

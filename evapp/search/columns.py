@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from evapp.store import fields
 from evapp.store.labels import Labels
 from evapp.text.folding import fold, strip_accents
 from evapp.text.ragged import offsets_of
+
+if TYPE_CHECKING:
+    from evapp.search.predicted import Predicted
 
 _BATCH = 20_000
 _SAMPLE = 1000
@@ -124,8 +127,14 @@ class Columns:
 
         return self.workspace.kept("label column", reviews, load)
 
+    @property
+    def predictions(self) -> Predicted:
+        from evapp.search.predicted import predicted
+
+        return predicted(self.workspace)
+
     def predicted(self) -> Column:
-        rows, labels, _ = self.workspace.predicted()
+        rows, labels, _ = self.predictions
         return _label_column(Labels(self.workspace.db, self.snapshot.corpus.id), rows, labels)
 
     def _read(self, name: str) -> Iterator[Any]:

@@ -33,7 +33,7 @@ def filter_rows(columns: Columns, test: Filter) -> np.ndarray:
         state = STATES.get(own_spelling(test.value.text))
         return state(columns) if state else np.zeros(total, bool)
     if name == "confidence":
-        return _compare(columns.workspace.predicted().confidence, test, _share)
+        return _compare(columns.predictions.confidence, test, _share)
     if name == "id" and test.operator in ":=" and not test.value.prefix:
         snapshot = columns.snapshot
         keys = documents.keys_of(snapshot.db, snapshot.corpus.id, [test.value.text])
@@ -149,7 +149,7 @@ STATES: dict[str, Callable[[Columns], np.ndarray]] = {
     "skipped": _skipped,
     "none": lambda columns: ~_unlabelled(columns) & (_labels_each(columns) == 0),
     "multi": lambda columns: _labels_each(columns) > 1,
-    "predicted": lambda columns: ~np.isnan(columns.workspace.predicted().confidence),
+    "predicted": lambda columns: ~np.isnan(columns.predictions.confidence),
     "empty": lambda columns: columns.snapshot.sizes == 0,
     "duplicate": _duplicate,
 }

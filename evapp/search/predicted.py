@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from evapp.engine.workspace import Predicted, Workspace
+from evapp.engine.workspace import Workspace
 from evapp.prediction import models
-from evapp.prediction.predicting import stored_ranking
+from evapp.prediction.rankings import stored_ranking
+
+
+class Predicted(NamedTuple):
+    """What the current model says of the corpus: row `rows[i]` has the label id `labels[i]`."""
+
+    rows: np.ndarray
+    labels: np.ndarray
+    confidence: np.ndarray
+    """By row. NaN where there is no prediction."""
 
 
 def predicted(workspace: Workspace) -> Predicted:
