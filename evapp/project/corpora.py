@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from evapp.api import NeedsConfirming, UsageError
+from evapp.api import NeedsConfirming, NotFound, UsageError
 from evapp.engine.reviews import takes_several
 from evapp.project.base import Verbs
 from evapp.store import artifacts, corpora, decisions, documents
@@ -58,6 +58,13 @@ class Corpora(Verbs):
         models = artifacts.every(self._workspace.db, corpus.id, "classifier")
         current = next((model.id for model in models if model.chosen), 0)
         return corpus.id, corpus.revision, corpus.label_revision, len(models), current
+
+    def commits(self) -> int:
+        """A quick value that changes whenever anyone else writes to the file; 0 without one."""
+        try:
+            return self._workspace.db.data_version()
+        except NotFound:
+            return 0
 
     def status(self) -> Status:
         with self._workspace.db.reading():

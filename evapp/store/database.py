@@ -83,6 +83,10 @@ class Database:
             raise StorageError(f"{self.path} {_ADVICE[sqlite3.SQLITE_NOTADB]}")
         return version
 
+    def data_version(self) -> int:
+        """Changes when another connection commits."""
+        return self.value("PRAGMA data_version")
+
     def close(self) -> None:
         self.connection.close()
 
