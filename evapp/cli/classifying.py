@@ -93,12 +93,13 @@ def predict_command(project: Project, paths: tuple[Path, ...], as_json: bool, **
 @click.command("models")
 @click.option("--use", type=int, metavar="ID", help="Make this model the current one.")
 @click.option("--delete", type=int, metavar="ID", multiple=True, help="Delete this model.")
+@click.option("--export", type=PATH, metavar="FILE", help="Write the current one to its own file.")
 @json_option
 @pass_project
 def models_command(
-    project: Project, use: int | None, delete: tuple[int, ...], as_json: bool
+    project: Project, use: int | None, delete: tuple[int, ...], export: Path | None, as_json: bool
 ) -> None:
-    """List, choose or delete trained models.
+    """List, choose, delete or export trained models.
 
     The newest five are kept. "Behind" counts the documents whose labels have changed since.
 
@@ -108,6 +109,9 @@ def models_command(
         project.use_model(use)
     for id in delete:
         project.delete_model(id)
+    if export:
+        project.model().export(export)
+        notice(f"Wrote {export}. To use it: evapp --db {export} predict FILE")
     models = project.models()
     if as_json:
         print_json(models)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from evapp.cli.classifying import method
 from evapp.cli.common import (
     confirming,
     json_option,
@@ -21,6 +22,7 @@ from evapp.cli.output import print_facts, print_json, print_table, say
 from evapp.display import counted
 
 if TYPE_CHECKING:
+    from evapp.prediction.models import ModelInfo
     from evapp.project import Project
     from evapp.project.corpora import Status
 
@@ -35,8 +37,9 @@ def status_command(project: Project, as_json: bool) -> None:
     """
     status = project.status()
     learned = list(dict.fromkeys(each.name for each in project.representations()))
+    model = project.current_model()
     if as_json:
-        print_json([asdict(status) | {"representations": learned}])
+        print_json([asdict(status) | {"representations": learned, "model": model}])
         return
     print_facts(
         [
@@ -48,6 +51,7 @@ def status_command(project: Project, as_json: bool) -> None:
             ("labels", status.labels),
             *_settings(status),
             ("representations", ", ".join(learned) or "none yet"),
+            ("model", _model(model) if model else "none yet"),
         ]
     )
 
@@ -121,6 +125,11 @@ def index_command(
         print_json([learned])
     else:
         say(f"Learned {learned.name} from {counted(learned.documents, 'document')}.")
+
+
+def _model(model: ModelInfo) -> str:
+    state = f"{counted(model.behind, 'label')} behind" if model.behind else "up to date"
+    return f"{model.id} ({method(model)}), {state}"
 
 
 def _settings(status: Status) -> list[tuple[str, str]]:

@@ -56,15 +56,14 @@ def evaluate_command(
 
     Example: evapp evaluate --where "date>=2024-06"
     """
-    if retrieval:
-        _evaluate_retrieval(project, paths, as_json, **how)
-        return
     left_out: list[Problem] = []
-    evaluation = project.evaluate(list(paths) or None, left_out=left_out, **how)
-    if as_json:
-        print_json([evaluation])
+    how |= {"inputs": list(paths) or None, "left_out": left_out}
+    if retrieval:
+        _evaluate_retrieval(project, as_json, **how)
+    elif as_json:
+        print_json([project.evaluate(**how)])
     else:
-        _print_evaluation(evaluation)
+        _print_evaluation(project.evaluate(**how))
     report_left_out(left_out)
 
 
@@ -113,14 +112,12 @@ def suspects_command(project: Project, k: int, seed: int, as_json: bool) -> None
         notice("No label is contradicted by the others.")
 
 
-def _evaluate_retrieval(
-    project: Project, paths: tuple[Path, ...], as_json: bool, seed: int, **how: Any
-) -> None:
+def _evaluate_retrieval(project: Project, as_json: bool, seed: int, **how: Any) -> None:
     from evapp.cli.retrieval import print_retrieval
 
     if {how.pop(name) for name in ("where", "model", "classifier")} != {None}:
         raise UsageError("--retrieval measures a representation: give only FILE, --using and -o.")
-    result = project.evaluate_retrieval(list(paths) or None, **how)
+    result = project.evaluate_retrieval(**how)
     if as_json:
         print_json([result])
     else:
@@ -181,7 +178,7 @@ def _print_disagreements(found: list[Disagreement]) -> None:
         return " | ".join(labels) or _NO_LABEL
 
     print_table(
-        ["id", "labels", "predicted", "score", "text"],
+        ["id", "labels", "predicted", "how sure", "text"],
         [
             [d.id, joined(d.labels), joined(d.predicted), d.score, one_line(d.text, 60)]
             for d in found

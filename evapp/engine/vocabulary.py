@@ -33,6 +33,12 @@ class Lexicon:
         found = stored_words.terms_of(self._db, self._corpus, stems)
         return {stem: term for stem, term in found.items() if term < self.size}
 
+    def covering(self, stems: Sequence[str]) -> dict[str, int]:
+        """As `terms_of`, but with all the other terms too where that is quicker."""
+        if 4 * len(stems) < self.size:
+            return self.terms_of(stems)
+        return stored_words.every_term(self._db, self._corpus, self.size)
+
     @cached_property
     def stop_terms(self) -> np.ndarray:
         return np.array(list(self.terms_of(list(self.analyser.stop_words)).values()), np.int64)
@@ -107,7 +113,7 @@ class Vocabulary:
     def encode(self, words: Sequence[str]) -> tuple[np.ndarray, Vocabulary]:
         """The words' term ids, in a vocabulary extended with those that the corpus lacks."""
         stems = list(map(self.lexicon.analyser.term, words))
-        known = self.lexicon.terms_of(stems)
+        known = self.lexicon.covering(stems)
         extra = {stem: word for stem, word in zip(stems, words, strict=True) if stem not in known}
         known.update((stem, term) for term, stem in enumerate(extra, self.lexicon.size))
         terms = np.fromiter(map(known.__getitem__, stems), np.int32, len(stems))

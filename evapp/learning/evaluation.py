@@ -87,7 +87,7 @@ def on_records(workspace: Workspace, model: Artifact, records: Iterable[Record])
     truth = [[ids[name] for name in dict.fromkeys(record.labels or ())] for record in kept]
     agreement = Agreement(truth, ranking)
 
-    notes = [f"Model {model.id} was tried on {counted(len(kept), 'labelled document')} in a file."]
+    notes = [f"Model {models.number(model)} was tried on {counted(len(kept), 'document')} given."]
     if unknown:
         notes.append(f"The project lacks {counted(len(unknown), 'label')}, such as '{unknown[0]}'.")
     if copies.any():
@@ -118,7 +118,7 @@ def suspects(workspace: Workspace, recipe: Recipe, count: int) -> list[Disagreem
         too_rare = labelled.targets.sum(axis=0) < _FEWEST_TO_SUSPECT
         judged = ~(labelled.targets @ too_rare)[trial.rows]
         found = _mistakes(workspace, labelled, trial).worst(count, judged)
-        return [suspect for suspect in found if suspect.score > 0]
+        return [suspect for suspect in found if suspect.score > 0.5]
 
 
 def _holdout(

@@ -22,7 +22,7 @@ class Disagreement:
     labels: list[str]
     predicted: list[str]
     score: float
-    """From 0 to 1: how much likelier the model finds its own answer than the person's."""
+    """How firmly the model prefers its own answer: 1 is sure, and 0.5 is a toss-up."""
     text: str
     """Its beginning."""
 
@@ -83,7 +83,7 @@ class Mistakes:
         )
         for_extra = max((chances[label] for label in extra), default=0.0)
         for_missed = min((chances.get(label, 0.0) for label in missed), default=1 - for_extra)
-        return max((for_extra if extra else 1 - for_missed) - for_missed, 0.0)
+        return (1 + (for_extra if extra else 1 - for_missed) - for_missed) / 2
 
     def _given(self, row: int) -> list[int]:
         return self.agreement.ranking.labels[row, self.agreement.given[row]].tolist()

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from evapp.api import NotFound, StorageError
+from evapp.api import EvappError, NotFound, StorageError
 from evapp.engine import learned
 from evapp.engine.snapshot import Snapshot
 from evapp.engine.workspace import Workspace
@@ -30,6 +31,7 @@ class ModelInfo:
     """A stored model."""
 
     id: int
+    """Its number in this corpus, from 1."""
     current: bool
     classifier: str
     using: str | None
@@ -48,6 +50,11 @@ def every(workspace: Workspace) -> list[Artifact]:
     return artifacts.every(workspace.db, workspace.corpus().id, KIND)
 
 
+def number(model: Artifact) -> int:
+    """What people call it."""
+    return model.info.get("number", 0)
+
+
 def current(workspace: Workspace) -> Artifact | None:
     return next((model for model in every(workspace) if model.chosen), None)
 
@@ -55,7 +62,7 @@ def current(workspace: Workspace) -> Artifact | None:
 def require(workspace: Workspace, model_id: int | None = None) -> Artifact:
     """That model, or else the current one."""
     for model in every(workspace):
-        if model.chosen if model_id is None else model.id == model_id:
+        if model.chosen if model_id is None else number(model) == model_id:
             return model
     if model_id is None:
         raise NotFound("There is no model yet. Run `evapp train` first.")
@@ -69,7 +76,7 @@ def recipe_of(model: Artifact) -> Recipe:
 def describe(workspace: Workspace, model: Artifact) -> ModelInfo:
     with _retraining_if_damaged(model):
         return ModelInfo(
-            id=model.id,
+            id=number(model),
             current=model.chosen,
             classifier=model.name,
             options=model.options,
@@ -93,6 +100,7 @@ def save(
     }
     model = learned.describe(snapshot, KIND, recipe.classifier, recipe.options, recipe.seed)
     with workspace.writing():
+        info["number"] = 1 + max(map(number, every(workspace)), default=0)
         model = learned.save(workspace, snapshot, replace(model, info=info), _state(predictor))
         arrays.write(db, "artifact", model.id, {_SEEN: seen})
         choose(workspace, model)
@@ -115,6 +123,23 @@ def delete(workspace: Workspace, model: Artifact) -> None:
         artifacts.retire(workspace.db, [model.id])
         if model.chosen and (left := every(workspace)):
             choose(workspace, left[0])
+
+
+def export(workspace: Workspace, model: Artifact, path: Path) -> None:
+    """Write a file that holds this model, and the words and label names that it needs."""
+    import shutil
+    import tempfile
+
+    from evapp.engine.replacing import replacing
+    from evapp.store.portable import copy_model
+
+    if path.exists():
+        raise EvappError(f"{path} is already there. Remove it, or choose another name.")
+    load(workspace, model)  # a damaged model is better found here than where it is sent
+    with tempfile.TemporaryDirectory() as folder, replacing(path) as target:
+        copy_model(workspace.db, model.id, draft := Path(folder, "model"))
+        with draft.open("rb") as source:
+            shutil.copyfileobj(source, target)
 
 
 def load(workspace: Workspace, model: Artifact) -> Predictor:
@@ -149,7 +174,7 @@ def _retraining_if_damaged(model: Artifact) -> Iterator[None]:
         yield
     except (arrays.Damaged, KeyError, TypeError) as error:
         raise StorageError(
-            f"Model {model.id} is damaged, or from another version of evapp. "
+            f"Model {number(model)} is damaged, or from another version of evapp. "
             "Your labels are safe: run `evapp train` again."
         ) from error
 

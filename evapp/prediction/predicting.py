@@ -8,13 +8,12 @@ from itertools import compress
 
 import numpy as np
 
-from evapp.api import EvappError, Evidence, Record, UsageError
+from evapp.api import Evidence, Record, UsageError
 from evapp.engine.indexing import batches, one_ahead
 from evapp.engine.views import View
 from evapp.engine.workspace import Workspace
 from evapp.prediction import models
-from evapp.prediction.intervals import wilson
-from evapp.prediction.predictor import Predictor
+from evapp.prediction.precision import floor_for_precision, raised_for_drift
 from evapp.prediction.probabilities import NONE, Ranking
 from evapp.prediction.rankings import as_labelled_now, resolved, stored_ranking
 from evapp.store.artifacts import Artifact
@@ -24,6 +23,8 @@ from evapp.text.analyser import Analysed
 
 _REASONS = 8
 _ROWS_AT_ONCE = 20_000
+_QUICKER_ALONE = 30_000_000
+"""Up to this many characters, starting worker processes costs more than it saves."""
 
 
 @dataclass(slots=True)
@@ -64,12 +65,15 @@ class Predicting:
         self._predictor = models.load(workspace, model)
         self._labels = Labels(workspace.db, workspace.corpus().id)
         self._names = {label.id: name for name, label in self._labels.by_name.items()}
-        self._floor = manner.min_confidence or 0.0
+        self._floor, self._precision = manner.min_confidence or 0.0, manner.precision
         if manner.precision:
-            self._floor = max(self._floor, confidence_for(self._predictor, manner.precision))
-            workspace.monitor.notice(
-                f"Giving labels with a probability of {self._floor:.3f} or more."
-            )
+            shown = floor_for_precision(self._predictor.trials, manner.precision)
+            if shown is None:
+                workspace.monitor.notice(
+                    f"The model's held-out labels can't show a precision of {manner.precision}, so "
+                    "only labels at least that likely are given. More labels would help."
+                )
+            self._floor = max(self._floor, manner.precision if shown is None else shown)
 
     def of_records(self, records: Iterable[Record]) -> Iterator[Prediction]:
         """A record without an id goes by its number, from 1."""
@@ -95,7 +99,10 @@ class Predicting:
             self._workspace.monitor.progress("Predicting", start + len(rows), len(keys))
 
     def _predictions(self, ids: list[str], ranking: Ranking, documents: View) -> list[Prediction]:
-        sure = ranking.probabilities >= self._floor
+        floor = self._floor
+        if self._precision:
+            floor = raised_for_drift(floor, ranking.probabilities[ranking.given], self._precision)
+        sure = ranking.probabilities >= floor
         given = ranking.given & sure
         outcomes = np.select(
             [given.any(axis=1), ranking.confidence == 0, ranking.given.any(axis=1) | ~sure[:, 0]],
@@ -153,19 +160,7 @@ def analysed_batches(
         return batch, texts, pool.submit(texts)
 
     with workspace.analysis_pool(workspace.corpus()) as pool:
+        pool.patience = _QUICKER_ALONE
         started = map(start, batches(records, lambda record: len(record.text)))
         for batch, texts, analysed in one_ahead(started):
             yield batch, texts, analysed()
-
-
-def confidence_for(predictor: Predictor, precision: float) -> float:
-    """The lowest probability above which held-out labels show that precision, beyond doubt."""
-    probabilities, right = predictor.trials[np.argsort(-predictor.trials[:, 0], kind="stable")].T
-    lowest, _ = wilson(right.cumsum(), np.arange(1, len(right) + 1))
-    enough = np.flatnonzero(lowest >= precision)
-    if not len(enough):
-        raise EvappError(
-            f"The labels so far can show a precision of {lowest.max(initial=0):.2f} at best. "
-            "Label more documents and train again, or use --min-confidence."
-        )
-    return float(probabilities[enough[-1]])

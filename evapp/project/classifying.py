@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from evapp.api import EvappError, Problem, Record, UsageError
@@ -47,6 +49,13 @@ class Model:
         )
         return list(predictions)
 
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write it to a new file, which opens as a project that has no documents."""
+        from evapp.prediction import models
+
+        workspace = self._project._workspace
+        models.export(workspace, models.require(workspace, self.id), Path(path).expanduser())
+
 
 class Classifying(Verbs):
     def train(
@@ -59,22 +68,30 @@ class Classifying(Verbs):
     ) -> Model:
         """Train on every label, and make that the current model."""
         from evapp.learning.training import train
+        from evapp.prediction import models
         from evapp.prediction.recipes import make_recipe
 
         recipe = make_recipe(self._workspace.registry, classifier, using, options, seed)
-        return Model(self, train(self._workspace, recipe).id)
+        return Model(self, models.number(train(self._workspace, recipe)))
 
     def model(self, id: int | None = None) -> Model:
         """That model, or else the current one."""
         from evapp.prediction import models
 
-        return Model(self, models.require(self._workspace, id).id)
+        return Model(self, models.number(models.require(self._workspace, id)))
 
     def models(self) -> list[ModelInfo]:
         """The stored models, the newest first."""
         from evapp.prediction import models
 
         return [models.describe(self._workspace, each) for each in models.every(self._workspace)]
+
+    def current_model(self) -> ModelInfo | None:
+        """The facts about the current model, if there is one."""
+        from evapp.prediction import models
+
+        current = models.current(self._workspace)
+        return models.describe(self._workspace, current) if current else None
 
     def use_model(self, id: int) -> None:
         """Make an older model the current one."""

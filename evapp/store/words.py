@@ -16,6 +16,12 @@ def terms_of(db: Database, corpus: int, stems: Sequence[str]) -> dict[str, int]:
     return dict(db.rows(sql, as_json(stems), corpus))
 
 
+def every_term(db: Database, corpus: int, size: int) -> dict[str, int]:
+    """The first `size` terms by stem. A stem costs a quarter of what `terms_of` takes for it."""
+    sql = "SELECT json_group_object(stem, term) FROM words WHERE corpus = ? AND term < ?"
+    return orjson.loads(db.value(sql, corpus, size))
+
+
 def add(
     db: Database, corpus: int, words: Sequence[str], stems: Sequence[str], uses: Sequence[int]
 ) -> list[int]:

@@ -34,12 +34,17 @@ class AnalysisPool:
         self._make_analyser = make_analyser
         self._analyser = analyser
         self._executor: Any = None
+        self.patience = 0
+        """The characters to analyse alone first, for a caller with little to do meanwhile."""
 
     def submit(self, texts: Sequence[str]) -> Callable[[], Analysed]:
         """Start on some texts. The function returned waits for the result."""
         tasks = list(_tasks(texts))
-        if self._executor is None and _cost(texts) > _WORTH_SHARING:
-            self._executor = _start(self._make_analyser)
+        if self._executor is None:
+            cost = _cost(texts)
+            self.patience -= cost
+            if cost > _WORTH_SHARING and self.patience < 0:
+                self._executor = _start(self._make_analyser)
         if self._executor is None:
             return lambda: merged([self._analyser.analyse(task) for task in tasks])
         futures = [self._executor.submit(_analyse, task) for task in tasks]
