@@ -11,10 +11,11 @@ import numpy as np
 from evapp.api import UsageError
 from evapp.learning.labelled import Labelled
 from evapp.learning.lesson import Known
+from evapp.learning.metrics import Agreement
 from evapp.learning.queue import Queue
 from evapp.learning.stopping import shortfall_p_value
 from evapp.learning.training import learn
-from evapp.prediction.probabilities import NONE
+from evapp.prediction.probabilities import NONE, Ranking
 from evapp.prediction.recipes import Recipe
 
 _HELD_OUT_ONE_IN = 5
@@ -65,8 +66,7 @@ class _Labeller:
         labelled = self._labelled
         self.places += places.tolist()
         self._available[labelled.documents.rows[places]] = False
-        for has in labelled.targets[places].toarray():
-            self._answers.append(tuple(labelled.labels[has & (labelled.labels != NONE)].tolist()))
+        self._answers += _answers(labelled, places)
 
     def answer_next(self, count: int) -> None:
         rows = self._labelled.documents.rows
@@ -84,7 +84,7 @@ def replay_labelling(
     )
     if held_out.all():
         raise UsageError("The labelled documents are all copies of one. Label more, and try again.")
-    test, places = labelled.take(np.flatnonzero(held_out)), np.flatnonzero(~held_out)
+    test, places = np.flatnonzero(held_out), np.flatnonzero(~held_out)
     labeller, points, budget = _Labeller(queue, labelled, places), [], min(budget, len(places))
     recipe = replace(recipe, seed=queue.seed)
     for checkpoint in _checkpoints(budget, batch):
@@ -94,14 +94,12 @@ def replay_labelling(
         seen = labelled.take(np.sort(labeller.places))
         if len(seen.labels) > 1:
             predictor = learn(queue.workspace, recipe, seen, queue.snapshot.view(labeller.unread))
-            ranking = predictor.rank(test.documents)
-            given = np.where(ranking.given, ranking.labels, NONE)
+            ranking = predictor.rank(labelled.documents.subset(test))
         else:
-            given = np.full((len(test), 1), seen.labels[0])
+            ranking = _unanimous(seen.labels[0], len(test))
+        f1 = Agreement(_answers(labelled, test), ranking).summary().micro_f1.value
         met = int((seen.labels != NONE).sum())
-        points.append(
-            LearningPoint(str(queue.strategy), queue.seed, checkpoint, _f1(given, test), met)
-        )
+        points.append(LearningPoint(str(queue.strategy), queue.seed, checkpoint, f1, met))
     return points
 
 
@@ -148,12 +146,17 @@ def _checkpoints(budget: int, batch: int) -> list[int]:
     return sorted({budget, *halves} - {0})
 
 
-def _f1(given: np.ndarray, test: Labelled) -> float:
-    """`given` holds each document's label ids, padded with NONE."""
-    truth = test.targets.tocoo()
-    wanted = test.labels[truth.col]
-    right = (given[truth.row] == wanted[:, None]).any(axis=1) & (wanted != NONE)
-    return float(2 * right.sum() / max((given != NONE).sum() + (wanted != NONE).sum(), 1))
+def _unanimous(label: int, documents: int) -> Ranking:
+    """All that one label's examples can teach."""
+    shape = documents, 1
+    return Ranking(np.full(shape, label), np.ones(shape), np.zeros(shape, bool))
+
+
+def _answers(labelled: Labelled, places: np.ndarray) -> list[tuple[int, ...]]:
+    real = labelled.labels != NONE
+    return [
+        tuple(labelled.labels[has & real].tolist()) for has in labelled.targets[places].toarray()
+    ]
 
 
 def _task(queue: Queue) -> str:

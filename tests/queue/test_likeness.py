@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from sklearn.kernel_ridge import KernelRidge
+
+from evapp.api.likeness import NOISE, Ridge, Vectors, likeness
+
+
+@pytest.fixture
+def vectors():
+    """Words from very common to very rare, so that both kinds of product are used."""
+    random = np.random.default_rng(0)
+    words = random.random((60, 300)) * (random.random((60, 300)) < np.geomspace(1, 0.005, 300))
+    return Vectors(csr_array(words / 5), random.normal(size=(60, 4)) / 3)
+
+
+def test_likeness_by_its_definition(vectors):
+    words, cosines = vectors.words.toarray(), vectors.meaning @ vectors.meaning.T
+    expected = words @ words.T + cosines / 2 + cosines.clip(min=0) ** 2
+    assert likeness(vectors, vectors.take(np.arange(40))) == pytest.approx(expected[:, :40])
+
+
+def test_held_out_scores_are_those_of_a_fit_without_the_example(vectors):
+    among, targets = likeness(vectors, vectors), np.eye(3)[np.arange(60) % 3]
+    rest = KernelRidge(NOISE, kernel="precomputed").fit(among[1:, 1:], targets[1:])
+    expected = rest.predict(among[:1, 1:])[0]
+    assert Ridge(among, targets).held_out()[0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_default_classifier_learns_words_that_no_example_has(subjects):
+    project = subjects(fruit=80, space=80)
+    project.add(
+        [{"text": "apple pear", "labels": ["fruit"]}, {"text": "plum", "labels": ["fruit"]}]
+    )
+    project.add(
+        [{"text": "orbit crew", "labels": ["space"]}, {"text": "star", "labels": ["space"]}]
+    )
+    guesses = project.train().predict(["mango melon", "comet shuttle"])
+    assert [guess.labels for guess in guesses] == [["fruit"], ["space"]]
