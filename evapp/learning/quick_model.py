@@ -42,9 +42,13 @@ class QuickModel:
         noise = NOISE if self.lesson.sought is None else SCREENING_NOISE
         return Ridge(likeness(self.examples, self.examples), self.lesson.targets, noise)
 
+    def coefficients(self, label: int) -> np.ndarray:
+        """What likeness to each example adds to a label's score."""
+        return self.ridge.coefficients[:, self.lesson.labels.index(label)]
+
     def word_weights(self, label: int) -> np.ndarray:
         """What each term adds to a label's score, for each unit of its weight in a document."""
-        return self.examples.words.T @ self.ridge.coefficients[:, self.lesson.labels.index(label)]
+        return self.examples.words.T @ self.coefficients(label)
 
     def rank(self, rows: np.ndarray) -> Ranking:
         """Calibrated on the scores that each example gets when it is left out.
@@ -53,11 +57,13 @@ class QuickModel:
         """
         lesson = self.lesson
         columns = slice(None) if lesson.sought is None else [lesson.sought]
-        truth, each_alone = lesson.targets[:, columns], lesson.multi or lesson.sought is not None
-        held_out = self.ridge.held_out()[:, columns]
-        calibration = calibrate(held_out, truth, each_alone, truth.sum(axis=0))
+        held_out, truth = self.ridge.held_out()[:, columns], lesson.targets[:, columns]
         scores = self.ridge.scores(likeness(self.vectors(rows), self.examples))[:, columns]
-        probabilities = calibration.probabilities(scores)
+        if lesson.multi or lesson.sought is not None:
+            probabilities = _each_alone(scores, held_out, truth)
+        else:
+            calibration = calibrate(held_out, truth, False, truth.sum(axis=0))
+            probabilities = calibration.probabilities(scores)
         best = best_columns(probabilities, _LABELS_SHOWN)
         chances = np.take_along_axis(probabilities, best, axis=1)
         return Ranking(np.array(lesson.labels)[columns][best], chances, chances > 0.5)
@@ -102,3 +108,14 @@ class Candidates:
     @cached_property
     def _to_examples(self) -> np.ndarray:
         return likeness(self._vectors, self.model.examples)
+
+
+def _each_alone(scores: np.ndarray, held_out: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """One curve for all labels, blind to their rivals. The queue seeks out ties, and a tie
+    between two weak scores mustn't make both likely."""
+    best = best_columns(held_out, _LABELS_SHOWN)
+    held_out, truth = (
+        np.take_along_axis(each, best, 1).reshape(-1, 1) for each in (held_out, truth)
+    )
+    calibration = calibrate(held_out, truth, True, np.ones(1))
+    return calibration.probabilities(scores.reshape(-1, 1)).reshape(scores.shape)

@@ -33,8 +33,8 @@ def shortlist(
     rankings = [bm25.scores({term: float(weights[term]) for term in terms})]
     for name in dense_names(workspace, using):
         space = Space(workspace, snapshot, name)
-        coefficients = model.ridge.coefficients[:, [model.lesson.sought]]
-        rankings += space.cosines(coefficients.T @ space.vectors[model.lesson.rows])
+        direction = model.coefficients(sought) @ space.vectors[model.lesson.rows]
+        rankings += space.cosines(direction[None, :])
 
     best = [best_rows(scores[shuffled], size, -np.inf) for scores in rankings]
     in_turn = np.column_stack([*best, np.arange(len(best[0]))]).ravel()
