@@ -22,7 +22,7 @@ _ROWS = {
     "artifacts": f"* FROM artifacts WHERE id IN {_ARTIFACTS}",
     "needs": f"* FROM needs WHERE artifact IN {_ARTIFACTS}",
     "arrays": f"* FROM arrays WHERE artifact IN {_ARTIFACTS}",
-    "chunks": f"* FROM chunks WHERE array IN (SELECT id FROM arrays WHERE artifact IN {_ARTIFACTS})",
+    "chunks": f"chunks.* FROM chunks JOIN arrays ON id = array WHERE artifact IN {_ARTIFACTS}",
 }
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from evapp.api import Context, Documents, Evidence, Examples, Fitted, Learned, State, UsageError
+from evapp_linear.neighbours import closeness
 from evapp_linear.text import text_features, word_shares
 from evapp_linear.weights import Features, Weights, as_array, unit_rows, with_data
 
@@ -27,7 +28,11 @@ class Blend:
     def scores(self, state: State, inputs: Documents) -> np.ndarray:
         sparse = text_features(state["text"], inputs)
         dense = dense_features(sparse, state["word_vectors"], state["using"], inputs)
-        return Weights(**state["weights"]).scores(Features(sparse, dense))
+        scores = Weights(**state["weights"]).scores(Features(sparse, dense))
+        if "examples" in state:
+            vectors = dense[:, state["word_vectors"].shape[1] :]
+            scores += state["share"] * closeness(vectors, state["examples"], state["targets"])
+        return scores
 
     def explain(
         self, state: State, inputs: Documents, columns: Sequence[int]

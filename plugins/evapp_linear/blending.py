@@ -10,15 +10,16 @@ from scipy.sparse import csr_array, issparse
 from evapp.api import Context, Examples, Learned
 from evapp_linear.bayes import fit_bayes
 from evapp_linear.blend import dense_features
+from evapp_linear.neighbours import MOST_EXAMPLES, closeness
 from evapp_linear.svm import Machines
 from evapp_linear.text import fit_text
 from evapp_linear.unlabelled import learn_from_pool, sample_pool
-from evapp_linear.validation import Member, Validation, choose_shares
+from evapp_linear.validation import Validation, choose_shares
 from evapp_linear.weights import Features, Weights, weighted_sum
 
 MEANING_SCALE = 0.5
 """The typical length of a document's summed word vectors, beside 1.2 for its sparse features."""
-PRIOR_SHARES = {"svm": 1.5, "bayes": 0.5, "pool": 2.25}
+PRIOR_SHARES = {"svm": 1.5, "bayes": 0.5, "pool": 2.25, "neighbours": 1.5}
 _SPREAD_SAMPLE = 10_000
 
 
@@ -37,22 +38,33 @@ def fit_blend(examples: Examples, context: Context, using_name: str) -> Learned:
 
     machines = Machines(features, examples.targets, examples.multi, context.seed, emphasise=True)
     members = {"svm": machines.fit(validation, partial(context.progress, "Training"))}
-    if len(pool):
+    # The other members rank rival labels well, but can't say whether one label applies.
+    blending = bool(validation.folds) and not examples.multi
+    if blending and len(pool):
         pool_dense = dense_features(pool_sparse, word_vectors, using, pool)
         fit = learn_from_pool(
             Features(sparse, dense), examples.targets, Features(pool_sparse, pool_dense)
         )
         members["pool"] = validation.member(features, fit)
-    elif not examples.multi and not issparse(members["svm"].weights.sparse):
-        # Naive Bayes ranks rival labels well, but can't say whether one label applies.
+    elif blending and not issparse(members["svm"].weights.sparse):
         members["bayes"] = validation.member(
             features, lambda rows: fit_bayes(features.take(rows), examples.targets[rows])
         )
+    held_out = {name: member.held_out for name, member in members.items()}
+    vectors, targets = dense[:, word_vectors.shape[1] :], examples.targets
+    if blending and using_name and len(vectors) <= MOST_EXAMPLES:
+        held_out["neighbours"] = validation.held_out(
+            lambda rows, fold: closeness(vectors[fold], vectors[rows], targets[rows])
+        )
 
-    blended = _blended(members, examples, validation)
-    weights, word_vectors = _folded(blended.weights.uncentred(centre), word_vectors)
+    shares = _shares(held_out, targets[validation.rows])
+    weights = weighted_sum([m.weights for m in members.values()], [shares[n] for n in members])
+    weights, word_vectors = _folded(weights.uncentred(centre), word_vectors)
     state = {"text": text, "word_vectors": word_vectors, "using": using, "weights": vars(weights)}
-    return Learned(state, blended.held_out, validation.rows)
+    if "neighbours" in shares:
+        state |= {"examples": vectors, "targets": targets, "share": shares["neighbours"]}
+    blended = np.tensordot(list(shares.values()), list(held_out.values()), 1)
+    return Learned(state, blended, validation.rows)
 
 
 def _aligned(vectors: np.ndarray, columns: np.ndarray, sparse: csr_array) -> np.ndarray:
@@ -63,14 +75,12 @@ def _aligned(vectors: np.ndarray, columns: np.ndarray, sparse: csr_array) -> np.
     return aligned * (MEANING_SCALE / spread if spread > 1e-4 else 0)
 
 
-def _blended(members: dict[str, Member], examples: Examples, validation: Validation) -> Member:
-    if len(members) == 1 or not validation.folds:
-        return members["svm"]
-    held_out = [member.held_out for member in members.values()]
-    truth = examples.targets[validation.rows].toarray()
-    shares = choose_shares(held_out, truth, [PRIOR_SHARES[name] for name in members])
-    weights = weighted_sum([member.weights for member in members.values()], shares.tolist())
-    return Member(weights, np.tensordot(shares, held_out, 1))
+def _shares(held_out: dict[str, np.ndarray], truth: csr_array) -> dict[str, float]:
+    if len(held_out) == 1:
+        return dict.fromkeys(held_out, 1.0)
+    prior = [PRIOR_SHARES[name] for name in held_out]
+    shares = choose_shares(list(held_out.values()), truth.toarray(), prior)
+    return dict(zip(held_out, shares.tolist(), strict=True))
 
 
 def _folded(weights: Weights, word_vectors: np.ndarray) -> tuple[Weights, np.ndarray]:

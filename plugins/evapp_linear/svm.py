@@ -29,8 +29,7 @@ WARM_STEPS = 10
 PRIOR_DOCUMENTS = 10
 """How many documents' worth of doubt goes into a label's feature frequencies."""
 PLAIN_SHARE = 0.2
-MULTI_BALANCE = 1.0
-SINGLE_BALANCE = 0.5
+"""The part of a feature's emphasis that doesn't depend on the label."""
 
 
 @dataclass
@@ -124,11 +123,13 @@ class Machines:
     def _problem(self, features: Features, targets: np.ndarray, share: np.ndarray) -> Problem:
         positives = targets * share[:, None]
         sizes = positives.sum(axis=0).clip(min=1)
+        # Rare labels count for more: as much as all the rest where each label stands alone, and
+        # only a little more where they compete.
         if self.multi:
-            boost = (share.sum() / 2 / sizes).clip(min=1) ** MULTI_BALANCE
+            boost = share.sum() / 2 / sizes
         else:
-            boost = (share.sum() / self.targets.shape[1] / sizes).clip(min=1) ** SINGLE_BALANCE
-        importance = share[:, None] + positives * (boost - 1)
+            boost = np.sqrt(share.sum() / self.targets.shape[1] / sizes)
+        importance = share[:, None] + positives * (boost - 1).clip(min=0)
         emphasis = _emphasis(features.sparse, positives, share) if self.emphasise else None
         return Problem(features, targets, importance, self.cost, emphasis)
 

@@ -39,14 +39,15 @@ class Validation:
     def rows(self) -> np.ndarray:
         return np.concatenate([np.zeros(0, np.intp), *self.folds])
 
+    def held_out(self, score: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
+        """`score` takes the rows to learn from, and the rows to score."""
+        everything = np.arange(self.examples)
+        return np.vstack([score(np.delete(everything, fold), fold) for fold in self.folds])
+
     def member(self, features: Features, fit: Callable[[np.ndarray], Weights]) -> Member:
         """Validate a method, given as a function of the rows to learn from."""
-        everything = np.arange(self.examples)
-        weights = fit(everything)
-        held_out = [np.zeros((0, len(weights.bias)), np.float32)]
-        for fold in self.folds:
-            held_out.append(fit(np.delete(everything, fold)).scores(features.take(fold)))
-        return Member(weights, np.vstack(held_out))
+        held_out = self.held_out(lambda rows, fold: fit(rows).scores(features.take(fold)))
+        return Member(fit(np.arange(self.examples)), held_out)
 
 
 def choose_shares(
@@ -63,8 +64,7 @@ def choose_shares(
         logs = log_softmax(np.tensordot(shares, standard, 1), axis=1)
         drift = shares - prior
         slope = np.tensordot(standard, np.exp(logs) - targets, 2)
-        return PRIOR_STRENGTH * drift @ drift / 2 - logs[
-            targets
-        ].sum(), PRIOR_STRENGTH * drift + slope
+        penalty = PRIOR_STRENGTH * drift @ drift / 2
+        return penalty - logs[targets].sum(), PRIOR_STRENGTH * drift + slope
 
     return minimize(loss, prior, jac=True, bounds=[(LEAST_SHARE, None)] * len(prior)).x / spreads
