@@ -30,7 +30,6 @@ _FILES_LISTED = 20
 @click.option("--include", multiple=True, metavar="PATTERN", help="In folders, only these files.")
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="In folders, not these.")
 @click.option("--folder-labels", is_flag=True, help="Label files by the subfolder they are in.")
-@click.option("--replace-undecodable", is_flag=True, help="Keep records that have broken bytes.")
 @click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
@@ -59,8 +58,8 @@ def add_command(
 
     Example: evapp add tickets.csv
     """
-    reading = replace(reading, reader_options=options)
-    report = project.add(list(paths), options=reading, index=index, update=update, dry_run=dry_run)
+    reading = replace(reading, reader_options={**reading.reader_options, **options})
+    report = project.add(list(paths), reading=reading, index=index, update=update, dry_run=dry_run)
     if as_json:
         print_json([report])
     else:

@@ -55,7 +55,7 @@ def confirming(action: Callable[[bool], Result], yes: bool) -> Result:
     return action(True)
 
 
-def _as_pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict:
+def as_pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict:
     if malformed := [pair for pair in given if "=" not in pair]:
         raise click.BadParameter(f"write KEY=VALUE, not '{malformed[0]}'.")
     return dict(pair.split("=", 1) for pair in given)
@@ -78,7 +78,7 @@ plugin_options = click.option(
     "options",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=_as_pairs,
+    callback=as_pairs,
     help="An option of the plugin: `evapp plugins NAME` lists them.",
 )
 

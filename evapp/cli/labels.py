@@ -112,7 +112,7 @@ def import_(
 
     Example: evapp label import decisions.csv
     """
-    report = project.import_labels(list(paths), overwrite=overwrite, options=reading)
+    report = project.import_labels(list(paths), overwrite=overwrite, reading=reading)
     if as_json:
         print_json([report])
     else:

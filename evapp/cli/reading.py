@@ -9,11 +9,16 @@ from typing import Any
 
 import click
 
+from evapp.cli.common import as_pairs
+
 Command = Callable[..., Any]
 
 _COLUMN_OPTIONS = [
     click.option("--format", metavar="READER", help="How to read: jsonl, csv, lines and so on."),
     click.option("--encoding", metavar="NAME", help="Such as gb18030.  [default: detected]"),
+    click.option(
+        "--replace-undecodable", is_flag=True, help="Keep records that have broken bytes."
+    ),
     click.option(
         "--text-column", "text_columns", multiple=True, metavar="NAME", help="Repeat to join."
     ),
@@ -37,6 +42,14 @@ _COLUMN_OPTIONS = [
         help="The first row is data. Columns are called 1, 2, 3...",
     ),
     click.option("--id-prefix", default="", help="Put before each id. {file} is the file's name."),
+    click.option(
+        "--reader-option",
+        "reader_options",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=as_pairs,
+        help="Such as delimiter=';' or sheet=June.",
+    ),
 ]
 
 

@@ -73,9 +73,11 @@ def identify(
         copy = copies[digest] = copies.get(digest, 0) + 1
         id = files.id_for(record, digest) if record.whole_file else record.id
         if id is None:
+            id = _content_id(digest, copy)
             # A file that wasn't read this time keeps the ids of its copies of this text.
-            while (id := _content_id(digest, copy)) in files.skipped_ids:
+            while id in files.skipped_ids:
                 copy = copies[digest] = copy + 1
+                id = _content_id(digest, copy)
         earlier = first_seen.get(id)
         if earlier is None:
             first_seen[id] = digest, record.labels, record.source, record.line

@@ -124,7 +124,7 @@ class KnownFiles:
 
     @cached_property
     def _by_content(self) -> dict[tuple[int, str | None], list[WholeFile]]:
-        found = defaultdict(list)
+        found: defaultdict[tuple[int, str | None], list[WholeFile]] = defaultdict(list)
         # In reverse, so that copies which moved together pair off in order.
         for file in reversed(self._by_path.values()):
             found[file.digest, Path(file.path).name].append(file)

@@ -76,7 +76,7 @@ def read_sources(
     def tick(within: int = 0) -> None:
         monitor.progress("Reading", done + within, total)
 
-    for reading in _readings(files, registry, options, need_text, tick):
+    for reading in readings(files, registry, options, need_text, tick):
         count = problems = 0
         for count, item in enumerate(reading, 1):
             if count % _RECORDS_BETWEEN_PROGRESS == 1:
@@ -93,13 +93,14 @@ def read_sources(
         monitor.notice(f"{alike[0].name}{others}: {notice.removesuffix('.')}.")
 
 
-def _readings(
+def readings(
     files: list[Source],
     registry: Registry,
     options: ReadOptions,
     need_text: bool,
     tick: Callable[[], None],
 ) -> Iterator[FileReading | Finished]:
+    """A reading of each file: last, those that have to be read in other processes."""
     risky = {spec.name for spec in registry.specs("reader") if Trait.ISOLATED in spec.traits}
     apart = []
     for source in files:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import faulthandler
 import os
-import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -18,11 +17,12 @@ from evapp.api import Problem, Record
 from evapp.intake import limits
 from evapp.intake.options import ReadOptions
 from evapp.intake.reading import FileReading
+from evapp.intake.rows import RowReader
 from evapp.intake.sources import Source
 from evapp.registry import installed
+from evapp.text.workers import follow_parent
 
 _FILES_AHEAD_PER_WORKER = 4
-_IDLE_SECONDS = 10
 
 
 @dataclass
@@ -33,6 +33,7 @@ class Finished:
     items: list[Record | Problem]
     findings: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    rows: RowReader | None = None
 
     def __iter__(self) -> Iterator[Record | Problem]:
         return iter(self.items)
@@ -49,7 +50,7 @@ def read_isolated(
     suspect = False
     while waiting:
         workers = 1 if suspect else min(loky.cpu_count(), len(waiting))
-        pool = loky.ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, initializer=_confine)
+        pool = loky.ProcessPoolExecutor(workers, initializer=_confine)
         futures: deque[Future] = deque()
         try:
             pool.submit(int).result()  # Starting up shouldn't count against the first file.
@@ -90,12 +91,12 @@ def _failed(source: Source, reason: str) -> Finished:
 
 def _read(source: Source, options: ReadOptions, need_text: bool) -> Finished:
     reading = FileReading(source, installed(), options, need_text)
-    return Finished(source, list(reading), reading.findings, reading.doubts)
+    return Finished(source, list(reading), reading.findings, reading.doubts, reading.rows)
 
 
 def _confine() -> None:
     """Leave Ctrl-C and the terminal to the main process, and bound memory where that works."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    follow_parent()
     faulthandler.disable()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     with suppress(ImportError, ValueError, OSError):

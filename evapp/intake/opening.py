@@ -17,8 +17,11 @@ from evapp.intake.options import ReadOptions
 
 _BLOCK = 1 << 18
 _GZIP = b"\x1f\x8b"
-# Below this, the detector's answer is no better than any other.
+# Below this, the detector's answer is a blind guess: too risky for more than a few bytes.
 _LEAST_CONFIDENCE = 0.01
+_FEW_BYTES = 10
+# In a short file these can't be told from Windows-1252, which is far more common.
+_LIKE_WINDOWS_1252 = ("cp1250", "cp1254", "cp1257", "cp1258")
 
 
 class OpenFile:
@@ -185,12 +188,14 @@ def _detect(sample: bytes) -> str:
         sample,
         max_bytes=len(sample),
         encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_LIKE_WINDOWS_1252,
         prefer_superset=True,
     )
-    if not found["encoding"] or found["confidence"] < _LEAST_CONFIDENCE:
+    at_stake = len(sample) - len(sample.decode("ascii", errors="ignore"))
+    if not found["encoding"] or (found["confidence"] < _LEAST_CONFIDENCE and at_stake > _FEW_BYTES):
         raise EvappError(
-            "It isn't text, or mixes encodings. "
-            "If it is text, name its encoding, as in --encoding utf-8."
+            "It isn't text, or has broken bytes. "
+            "If it is text, name its encoding, as in --encoding utf-8 or --encoding gb18030."
         )
     return found["encoding"]
 

@@ -33,6 +33,7 @@ class FileReading:
         self.source = source
         self.findings: list[str] = []
         self.doubts: list[str] = []
+        self.rows: RowReader | None = None
         self.position: Callable[[], int] = lambda: 0
         self._registry = registry
         self._options = options
@@ -70,7 +71,7 @@ class FileReading:
 
     def _rows(self, items: Iterator, file: OpenFile, table: bool) -> Iterator[Record | Problem]:
         header, items = name_cells(items, file) if table else ([], items)
-        rows = RowReader(self.source.location, self._options, self._need_text, header)
+        rows = self.rows = RowReader(self.source.location, self._options, self._need_text, header)
         yield from self._mark(rows.read(items))
         if rows.columns:
             self.doubts += rows.columns.doubts

@@ -30,14 +30,15 @@ class RowReader:
         self._options = options
         self._need_text = need_text
         self._cells = cells
-        self._names: dict[str, None] = dict.fromkeys(header)
+        self.names: dict[str, None] = dict.fromkeys(header)
         separator = options.label_separator
         self._separator = "" if separator is None and not cells else separator
 
     def read(self, items: Iterator[Any]) -> Iterator[Record | Problem]:
         start = list(islice(items, _ROWS_TO_FIND_COLUMNS))
         if rows := [item[1] for item in start if type(item) is tuple]:
-            self._meet([name for row in rows for name in row])
+            self.names.update((name, None) for row in rows for name in row)
+            self._meet([])
         for item in chain(start, items):
             if type(item) is not tuple:
                 yield Problem(item.reason, self._source, item.line)
@@ -56,13 +57,13 @@ class RowReader:
             self._meet(names)
         else:
             self._known.update(names)
-            self._names.update(dict.fromkeys(names))
+            self.names.update(dict.fromkeys(names))
             self._fields.update(zip(names, names, strict=True))
 
     def _meet(self, names: list[str]) -> None:
-        merged = self._names | dict.fromkeys(names)
+        merged = self.names | dict.fromkeys(names)
         self.columns = find_columns(list(merged), self._options, self._need_text, self.columns)
-        self._names, self._known = merged, set(merged)
+        self.names, self._known = merged, set(merged)
         roles = self.columns.roles
         self._texts, self._labels = roles["text"], roles["labels"]
         self._text = self._texts[0] if len(self._texts) == 1 else None

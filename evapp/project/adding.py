@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from evapp.engine.identity import AddReport
     from evapp.intake import ReadOptions
     from evapp.intake.fetching import Fetched
+    from evapp.intake.preview import Preview
 
 
 class Adding(Verbs):
@@ -19,7 +20,7 @@ class Adding(Verbs):
         self,
         inputs: Any,
         *,
-        options: ReadOptions | None = None,
+        reading: ReadOptions | None = None,
         index: bool = True,
         update: bool = False,
         dry_run: bool = False,
@@ -34,11 +35,21 @@ class Adding(Verbs):
         from evapp.intake.adding import add
 
         workspace = self._workspace
-        report = add(workspace, inputs, options or ReadOptions(), update, dry_run)
+        report = add(workspace, inputs, reading or ReadOptions(), update, dry_run)
         if index and report.accepted and not dry_run:
             with workspace.reading() as snapshot:
                 workspace.representations.get().complete(snapshot)
         return report
+
+    def preview(
+        self, path: str | os.PathLike[str], reading: ReadOptions | None = None, limit: int = 5
+    ) -> Preview:
+        """The first records and the columns of a file or folder. The rest isn't read."""
+        from evapp.intake import ReadOptions
+        from evapp.intake.preview import preview
+
+        workspace = self._workspace
+        return preview(path, workspace.registry, reading or ReadOptions(), workspace.monitor, limit)
 
     def fetch(
         self,

@@ -85,7 +85,7 @@ class Labelling(Verbs):
             step.write_notes({self._keys(id)[0]: text})
 
     def import_labels(
-        self, inputs: Any, *, overwrite: bool = False, options: ReadOptions | None = None
+        self, inputs: Any, *, overwrite: bool = False, reading: ReadOptions | None = None
     ) -> LabelImport:
         """Set labels from records that have `id` and `labels`.
 
@@ -95,7 +95,7 @@ class Labelling(Verbs):
 
         workspace, report = self._workspace, LabelImport()
         workspace.corpus()
-        options = options or ReadOptions()
+        options = reading or ReadOptions()
         wanted: dict[str, Any] = {}
         for record in read_records(
             inputs, workspace.registry, options, workspace.monitor, need_text=False

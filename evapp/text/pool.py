@@ -3,10 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
-import signal
-import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Self
@@ -16,6 +12,7 @@ import numpy as np
 from evapp.text.analyser import Analyser
 from evapp.text.pieces import Analysed, merged
 from evapp.text.ragged import blocks
+from evapp.text.workers import follow_parent
 
 TASK_CHARACTERS = 3_000_000
 _SMALL_TASK = 500_000
@@ -88,15 +85,7 @@ def _start(make_analyser: Callable[[], Analyser]) -> Any:
 def _prepare_worker(make_analyser: Callable[[], Analyser]) -> None:
     global _worker_analyser
     _worker_analyser = make_analyser()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    parent = os.getppid()
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
+    follow_parent()
 
 
 def _analyse(texts: Sequence[str]) -> Analysed:

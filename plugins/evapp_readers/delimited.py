@@ -88,7 +88,7 @@ class _Lines:
         if self._read_again > _MOST_LINES_READ_AGAIN:
             raise EvappError(
                 f"It has too many stray quotes, and was read only to line {self._number}. "
-                "If quote marks are just text in this file, use -o quotes=false."
+                "If quote marks are just text in this file, use --reader-option quotes=false."
             )
         self._again.extendleft(reversed(self._row[1:]))
         del self._row[1:]
@@ -112,5 +112,5 @@ def _explain(error: csv.Error) -> str:
         return f"A cell has more than {_LONGEST_CELL:,} characters, or its quote is never closed."
     return (
         "A quote opens in this row and doesn't close at the end of a cell. "
-        "Close it, or use -o quotes=false if quote marks are just text in this file."
+        "Close it, or use --reader-option quotes=false if quote marks are just text in this file."
     )

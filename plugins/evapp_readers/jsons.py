@@ -73,7 +73,9 @@ class Json:
             return wrapper[self.key or lists[0]]
         if lists or self.key:
             listed = ", ".join(map(repr, lists)) or "none"
-            raise EvappError(f"Choose its list of records with -o key=NAME. It has: {listed}.")
+            raise EvappError(
+                f"Choose its list of records with --reader-option key=NAME. It has: {listed}."
+            )
         if wrapper and all(isinstance(value, list) for value in wrapper.values()):
             rows = zip(*wrapper.values(), strict=True)
             return (dict(zip(wrapper, row, strict=True)) for row in rows)

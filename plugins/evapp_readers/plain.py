@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from evapp.api import Content, EvappError, InputFile, Row
+from evapp.api import Content, InputFile, Row
 
 
 class Text:
@@ -39,7 +39,4 @@ class Markdown:
 
 
 def _text(file: InputFile) -> str:
-    text = file.text()
-    if "\0" in text[:1000]:
-        raise EvappError("It isn't text. If it is, name its --encoding; or --exclude it.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return file.text().replace("\r\n", "\n").replace("\r", "\n")

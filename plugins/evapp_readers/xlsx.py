@@ -44,7 +44,9 @@ class Xlsx:
                 return visible[0]
         if len(fitting) != 1:
             names = ", ".join(repr(sheet.title) for sheet in sheets)
-            raise EvappError(f"Choose a sheet with -o sheet=NAME. Its sheets are: {names}.")
+            raise EvappError(
+                f"Choose a sheet with --reader-option sheet=NAME. Its sheets are: {names}."
+            )
         return fitting[0]
 
 

@@ -57,7 +57,7 @@ def test_two_files_numbered_from_one_never_overwrite_each_other(add, write, proj
     assert counts(add(files)) == (1, 0, 0, 1)
     assert counts(add(files[1])) == (0, 0, 0, 1)
     assert project.show("1").text == "cat"
-    add(files[1], options=ReadOptions(id_prefix="{file}-"))
+    add(files[1], reading=ReadOptions(id_prefix="{file}-"))
     assert project.show("june-1").text == "dog"
     assert counts(add(files[1], update=True)) == (0, 1, 0, 0)
 
@@ -112,7 +112,7 @@ def test_a_folder_is_read_again_after_a_removal_or_with_other_options(add, write
     add("docs")
     project.remove("docs/fruit/a.txt")
     assert add("docs").added == 1
-    add("docs", options=ReadOptions(folder_labels=True))
+    add("docs", reading=ReadOptions(folder_labels=True))
     assert project.show("docs/fruit/a.txt").labels == ("fruit",)
 
 
@@ -177,3 +177,27 @@ def test_rows_without_ids_keep_theirs_when_another_file_is_skipped(add, write):
     add("docs")
     write("docs/b.csv", "text,day\nthanks,Friday\nhello,Friday\n")
     assert counts(add("docs")) == (1, 0, 2, 0)
+
+
+def test_a_preview_has_the_columns_even_without_a_guess(project, write, db):
+    path = write("a.csv", "id,first,second\n1,a,b\n2,c,d\n")
+    unsure = project.preview(path)
+    assert (unsure.columns, unsure.records) == (["id", "first", "second"], [])
+    chosen = project.preview(path, ReadOptions(text_columns="second"), limit=1)
+    assert ([record.text for record in chosen.records], chosen.roles["id"]) == (["b"], ["id"])
+    assert not db.exists()
+
+
+def test_labels_that_differ_by_a_space_stay_two_through_a_model(add, write, project):
+    rows = "parcel is slow,late delivery\nbill is overdue,late_delivery\n" * 3
+    add(write("a.csv", f"text,label\n{rows}"))
+    predictions = project.train().predict(["slow parcel", "overdue bill"])
+    assert [each.labels for each in predictions] == [["late delivery"], ["late_delivery"]]
+
+
+def test_other_commands_take_the_reading_options(run, add, write, project):
+    add([{"id": "1", "text": "cat"}])
+    path = write("a.csv", "ref~verdict\n1~pet\n")
+    columns = ["--id-column", "ref", "--label-column", "verdict"]
+    run("label", "import", path, "--reader-option", "delimiter=~", *columns)
+    assert project.show("1").labels == ("pet",)
