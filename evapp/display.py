@@ -1,6 +1,7 @@
 """Makes people's text safe to put on a terminal."""
 
 import re
+from typing import Any
 
 # Control codes, and the overrides that would reverse the rest of a line.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,6 +20,11 @@ def one_line(text: str, most: int | None = None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def method(model: Any) -> str:
+    """Names a classifier and what it reads."""
+    return f"{model.classifier} on {model.using}" if model.using else model.classifier
 
 
 def _stand_in(match: re.Match[str]) -> str:

@@ -21,7 +21,7 @@ from evapp.cli.common import (
 )
 from evapp.cli.output import notice, print_json, print_table, report_left_out, say
 from evapp.cli.reading import read_options
-from evapp.display import counted
+from evapp.display import counted, method
 
 if TYPE_CHECKING:
     from evapp.prediction.predicting import Prediction
@@ -125,11 +125,6 @@ def models_command(
         )
     else:
         notice("There is no model yet. Run `evapp train` to make one.")
-
-
-def method(model: Any) -> str:
-    """Names a classifier and what it reads."""
-    return f"{model.classifier} on {model.using}" if model.using else model.classifier
 
 
 def _print_predictions(predictions: Iterator[Prediction], explain: bool) -> None:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evapp.cli.classifying import method
 from evapp.cli.common import (
     confirming,
     json_option,
@@ -19,7 +18,7 @@ from evapp.cli.common import (
     yes_option,
 )
 from evapp.cli.output import print_facts, print_json, print_table, say
-from evapp.display import counted
+from evapp.display import counted, method
 
 if TYPE_CHECKING:
     from evapp.prediction.models import ModelInfo

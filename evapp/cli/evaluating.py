@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from evapp.api import Problem, UsageError
-from evapp.cli.classifying import classifier_option, method, model_option
+from evapp.cli.classifying import classifier_option, model_option
 from evapp.cli.common import (
     PATH,
     json_option,
@@ -20,7 +20,7 @@ from evapp.cli.common import (
 )
 from evapp.cli.output import notice, print_facts, print_json, print_table, report_left_out, say
 from evapp.cli.reading import read_options
-from evapp.display import counted, one_line
+from evapp.display import counted, method, one_line
 
 if TYPE_CHECKING:
     from evapp.learning.comparing import Contender

@@ -80,6 +80,19 @@ class Classifying(Verbs):
 
         return Model(self, models.number(models.require(self._workspace, id)))
 
+    def fresh_model(self) -> Model:
+        """The current model if it has seen every label; else a new one, trained as that was."""
+        from evapp.learning.training import train
+        from evapp.prediction import models
+
+        workspace = self._workspace
+        current = models.current(workspace)
+        if current is None:
+            return self.train()
+        if models.describe(workspace, current).behind:
+            train(workspace, models.recipe_of(current))
+        return self.model()
+
     def models(self) -> list[ModelInfo]:
         """The stored models, the newest first."""
         from evapp.prediction import models
