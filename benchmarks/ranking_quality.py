@@ -14,9 +14,8 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from common import print_markdown, read
-
 import evapp
+from common import print_markdown, read
 
 SEARCH_CORPORA = ["scifact", "cranfield", "cisi"]
 SIMILAR_CORPORA = ["20newsgroups", "reuters", "fudan", "banking77"]

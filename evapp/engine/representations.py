@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from evapp.api import PluginError, Trait
-from evapp.engine import learned
+from evapp.engine import learned, states
 from evapp.engine.fitted import KIND, FittedRepresentation
 from evapp.engine.snapshot import Snapshot
 from evapp.store import artifacts
@@ -66,6 +66,8 @@ class Representations:
         values = workspace.registry.options(KIND, name, options)
         with workspace.reading_documents() as snapshot:
             fitted = self._current(name, values, seed, outgrown_share=0)
+            if Trait.PRETRAINED in fitted.spec.traits and self._model_changed(fitted, snapshot):
+                fitted = self._learn(snapshot, learned.describe(snapshot, KIND, name, values, seed))
             with workspace.writing():
                 rivals = [other.id for other in self.stored() if other.name == name]
                 artifacts.choose(workspace.db, fitted.artifact.id, rivals)
@@ -97,6 +99,13 @@ class Representations:
                 ):
                     return fitted
             return self._learn(snapshot, learned.describe(snapshot, KIND, name, options, seed))
+
+    def _model_changed(self, fitted: FittedRepresentation, snapshot: Snapshot) -> bool:
+        """A pretrained model lives outside the file, where it can be lost or replaced."""
+        context = LearningContext(self._workspace, fitted.artifact.seed)
+        with self._workspace.registry.blame(KIND, fitted.name):
+            state = fitted.plugin.fit(snapshot.view(), context)
+            return states.pack(state).outline != states.pack(fitted.state).outline
 
     def _learn(self, snapshot: Snapshot, artifact: Artifact) -> FittedRepresentation:
         workspace, name = self._workspace, artifact.name

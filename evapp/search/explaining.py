@@ -15,6 +15,7 @@ from evapp.search.top import Ranking, best_rows
 
 _RELATED_WORDS = 3
 _LEAST_RELATION = 0.4
+_LEAST_HOLDERS = 3  # a rarer word is related to whatever it happens to stand beside
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ class Explainer:
         relation[self._learned] = ~sought * (self._vectors @ meaning) / lengths.clip(min=1e-9)
         relation[vocabulary.stop] = 0
         ids, offsets = self._snapshot.tokens(ranking.rows)
+        present = np.unique(ids)
+        relation[present[self._snapshot.holders(present) < _LEAST_HOLDERS]] = 0
         related = []
         for terms in map(np.unique, np.split(ids, offsets[1:])[:-1]):
             best = terms[best_rows(relation[terms], _RELATED_WORDS, _LEAST_RELATION)]

@@ -80,6 +80,8 @@ class Ranker:
         return _ranked(scores, {"keywords": scores}, request.terms, k, request.exact)
 
     def _by_meaning(self, request: Request, cosines: np.ndarray, k: int) -> Ranking:
+        if not cosines.any():  # its words are too rare or too new to have been learned
+            return self._by_keywords(request, k)
         (space,) = self.spaces
         rows = best_rows(_within(cosines, request.allowed), k, _least_cosine(space))
         return Ranking(rows, cosines[rows], {space.name: cosines[rows]})

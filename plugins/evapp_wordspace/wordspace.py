@@ -47,7 +47,8 @@ class Wordspace:
             return {"terms": terms, "weights": weights, **nothing}
         directions, strengths = truncated_svd(weighted, self.dimensions, random, tick)
         tick(POWER_ITERATIONS)
-        emphasis = strengths.clip(max=strengths[:BROAD_DIRECTIONS].min()) ** 2
+        broad = _scaled_down(BROAD_DIRECTIONS, weighted.shape[0])
+        emphasis = strengths.clip(max=strengths[:broad].min()) ** 2
         words = place_words(weighted, directions * emphasis).astype(np.float16)
         chosen = random.permutation(weighted.shape[0])[:MOST_ANCHORS]
         anchors = self._fit_anchors(_mean_of_words(weighted[chosen], words))
@@ -72,12 +73,16 @@ class Wordspace:
     def _fit_anchors(self, vectors: np.ndarray) -> State:
         centre = vectors.mean(axis=0)
         anchors = _centred(vectors, centre)
-        # In a small corpus, the sixteenth nearest document is about something else.
-        neighbours = min(self.neighbours, math.isqrt(len(anchors)) // 2)
+        neighbours = _scaled_down(self.neighbours, len(anchors))
         if not neighbours:
             return {"centre": centre, "neighbours": 0}
         blended = neighbourhood(anchors, anchors, anchors, neighbours)
         return {"centre": centre, "neighbours": neighbours, "anchors": anchors, "blended": blended}
+
+
+def _scaled_down(number: int, documents: int) -> int:
+    """A small corpus has fewer subjects, and fewer documents on each."""
+    return min(number, max(1, math.isqrt(documents) // 2))
 
 
 def _sample(documents: Documents, random: np.random.Generator) -> Documents:

@@ -1,0 +1,74 @@
+"""Times learning the default representation, and warm queries, beside bm25s.
+
+    python benchmarks/ranking_speed.py CORPORA [--documents 1000000 --no-peer]
+
+Needs the extra `bench`. Queries are asked one at a time, and evapp's come with snippets.
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+from statistics import median, quantiles
+
+import evapp
+from common import EVAPP, Passages, print_markdown, timed, write
+
+
+def latencies(ask, questions):
+    """The median and 95th percentile in milliseconds, after one question to warm up."""
+    ask(questions[0])
+    times = []
+    for question in questions[1:]:
+        start = time.perf_counter()
+        ask(question)
+        times.append(1000 * (time.perf_counter() - start))
+    return median(times), quantiles(times, n=20)[-1]
+
+
+def evapp_rows(documents, queries, scratch):
+    db = scratch / "project.db"
+    timed(*EVAPP, "--db", db, "add", write(scratch / "documents.jsonl", documents), "--no-index")
+    yield "evapp index, the whole process (s)", timed(*EVAPP, "--db", db, "index")[0], ""
+    with evapp.open(db) as project:
+        for mode in ("keyword", "hybrid"):
+            times = latencies(lambda query, mode=mode: project.search(query, mode=mode), queries)
+            yield f"evapp {mode} query (ms)", *times
+        ids = [document["id"] for document in documents[:: len(documents) // len(queries)]]
+        yield "evapp similar (ms)", *latencies(project.similar, ids)
+
+
+def bm25s_rows(documents, queries):
+    import bm25s
+    import Stemmer
+
+    stemmer, index = Stemmer.Stemmer("english"), bm25s.BM25()
+
+    def tokens(texts):
+        return bm25s.tokenize(texts, stopwords="en", stemmer=stemmer, show_progress=False)
+
+    start = time.perf_counter()
+    index.index(tokens([document["text"] for document in documents]), show_progress=False)
+    yield "bm25s tokenising and indexing (s)", time.perf_counter() - start, ""
+    times = latencies(lambda query: index.retrieve(tokens([query]), show_progress=False), queries)
+    yield "bm25s query (ms)", *times
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--documents", type=int, default=200_000)
+    parser.add_argument("--no-peer", action="store_true", help="leave out bm25s")
+    arguments = parser.parse_args()
+    passages = Passages(arguments.corpora)
+    documents = list(passages.documents(arguments.documents))
+    queries = [query["text"] for query in passages.queries(200)]
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = list(evapp_rows(documents, queries, Path(scratch)))
+    if not arguments.no_peer:
+        rows += bm25s_rows(documents, queries)
+    print_markdown(["Work", "Time, or its median", "95th percentile"], rows)
+
+
+if __name__ == "__main__":
+    main()
