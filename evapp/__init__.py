@@ -8,7 +8,8 @@ with evapp.open("tickets.db") as project:
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from evapp.api import (
     Cancelled,
@@ -23,6 +24,7 @@ from evapp.api import (
 )
 
 if TYPE_CHECKING:
+    from evapp.intake import ReadOptions
     from evapp.project import Project
     from evapp.registry import Registry
 
@@ -33,12 +35,23 @@ __all__ = [
     "NeedsConfirming",
     "NotFound",
     "PluginError",
+    "Project",
+    "ReadOptions",
     "Record",
     "StorageError",
     "UsageError",
     "open",
     "plugins",
 ]
+
+# Imported on first use, so that `evapp --help` and plugins' hooks start quickly.
+_LAZY = {"Project": "evapp.project", "ReadOptions": "evapp.intake"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'evapp' has no attribute '{name}'")
+    return getattr(import_module(_LAZY[name]), name)
 
 
 def open(

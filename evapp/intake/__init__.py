@@ -48,11 +48,22 @@ def as_paths(inputs: Any) -> list[str | os.PathLike] | None:
     """The paths in `inputs`, or None if it holds documents. A string in a list is a text."""
     if isinstance(inputs, str | os.PathLike):
         return [inputs]
-    if isinstance(inputs, list | tuple) and inputs and isinstance(inputs[0], os.PathLike):
-        return list(inputs)
+    if isinstance(inputs, list | tuple) and inputs:
+        if isinstance(inputs[0], os.PathLike):
+            return list(inputs)
+        if all(map(_names_a_file, inputs)):
+            raise UsageError(
+                f"'{inputs[0]}' names a file, but strings in a list are taken for texts. "
+                "Give pathlib.Path objects for files, or {'text': ...} dicts for texts."
+            )
     if not hasattr(inputs, "__iter__") and not isinstance(inputs, Record):
         raise UsageError(f"Can't read {type(inputs).__name__}. Give a path, or texts or dicts.")
     return None
+
+
+def _names_a_file(item: Any) -> bool:
+    # Unlike pathlib, os.path says no to a string that is too long to be a path.
+    return isinstance(item, str) and "." in item and os.path.isfile(item)  # noqa: PTH113
 
 
 def read_sources(

@@ -201,3 +201,10 @@ def test_other_commands_take_the_reading_options(run, add, write, project):
     columns = ["--id-column", "ref", "--label-column", "verdict"]
     run("label", "import", path, "--reader-option", "delimiter=~", *columns)
     assert project.show("1").labels == ("pet",)
+
+
+def test_file_names_in_a_list_are_not_stored_as_texts(project, write):
+    write("a.txt", "one")
+    with pytest.raises(evapp.UsageError, match="Path"):
+        project.add(["a.txt"])
+    assert project.add(["a.txt", "a text." * 1000], index=False).added == 2
