@@ -1,0 +1,1 @@
+"""Modal dialogs. Each gathers an answer; the screen that asked acts on it."""

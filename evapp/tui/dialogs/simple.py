@@ -1,0 +1,162 @@
+"""The frame of every dialog, and the smallest ones."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Button, Input, OptionList, Static
+
+from evapp.tui.text import KEY, MUTED, line, prose
+
+if TYPE_CHECKING:
+    from evapp.tui.app import Evapp
+
+Answer = TypeVar("Answer")
+
+
+class Dialog(ModalScreen[Answer | None]):
+    """Escape answers None."""
+
+    app: Evapp
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
+    HINT = "esc cancel"
+
+    def __init__(self, heading: str) -> None:
+        super().__init__()
+        self._heading = heading
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="frame") as frame:
+            frame.border_title, frame.border_subtitle = line(self._heading), line(self.HINT)
+            yield from self.compose_body()
+
+    def compose_body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def answer(self, answer: Answer | None) -> None:
+        # A second Enter may already be on its way when the first one closes the dialog.
+        if self.is_active:
+            self.dismiss(answer)
+
+    @on(Button.Pressed, "#cancel")
+    def action_cancel(self) -> None:
+        self.answer(None)
+
+
+class Form(Dialog[Answer]):
+    """Enter in any box presses the main button."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "app.focus_next", show=False),
+        Binding("up", "app.focus_previous", show=False),
+    ]
+    HINT = "tab next · enter confirm · esc cancel"
+
+    @on(Input.Submitted)
+    @on(Button.Pressed, "#confirm")
+    def _confirmed(self) -> None:
+        self.submit()
+
+    def submit(self) -> None:
+        raise NotImplementedError
+
+
+def buttons(action: str) -> Horizontal:
+    confirm = Button(action, "primary", id="confirm", compact=True)
+    return Horizontal(confirm, Button("Cancel", id="cancel", compact=True), classes="buttons")
+
+
+def field(name: str, widget: Widget) -> Horizontal:
+    return Horizontal(Static(line(name), classes="name"), widget, classes="field")
+
+
+class Confirm(Form[bool]):
+    """Cancel has the focus, so that a stray Enter does no harm."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "press", show=False),
+        Binding("n", "cancel", show=False),
+        Binding("left,right", "app.focus_next", show=False),
+    ]
+    AUTO_FOCUS = "#cancel"
+    HINT = "y yes · n no"
+
+    def __init__(self, action: str, question: str) -> None:
+        super().__init__(action)
+        self._question = question
+
+    def compose_body(self) -> ComposeResult:
+        yield Static(prose(self._question))
+        yield buttons(self._heading)
+
+    def action_press(self) -> None:
+        self.submit()
+
+    def submit(self) -> None:
+        self.answer(True)
+
+
+class AskText(Form[str]):
+    HINT = "enter confirm · esc cancel"
+
+    def __init__(self, heading: str, value: str = "", placeholder: str = "") -> None:
+        super().__init__(heading)
+        self._box = Input(value, placeholder, compact=True)
+
+    def compose_body(self) -> ComposeResult:
+        yield self._box
+
+    def submit(self) -> None:
+        self.answer(self._box.value)
+
+
+class Menu(Dialog[str]):
+    """A few choices, each with a name and an explanation. Digits choose at once."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(str(number), f"pick({number - 1})", show=False) for number in range(1, 10)
+    ]
+    HINT = "↑↓ move · enter choose · esc cancel"
+
+    def __init__(self, heading: str, choices: dict[str, tuple[str, str]], first: str = "") -> None:
+        super().__init__(heading)
+        self._choices, self._first = choices, first
+
+    def compose_body(self) -> ComposeResult:
+        rows = (
+            Content.assemble((f"{number} ", KEY), f"{name:<18}", (about, MUTED))
+            for number, (name, about) in enumerate(self._choices.values(), 1)
+        )
+        menu = OptionList(*rows, compact=True)
+        menu.highlighted = list(self._choices).index(self._first) if self._first else 0
+        yield menu
+
+    @on(OptionList.OptionSelected)
+    def _selected(self, event: OptionList.OptionSelected) -> None:
+        self.action_pick(event.option_index)
+
+    def action_pick(self, place: int) -> None:
+        if place < len(self._choices):
+            self.answer(list(self._choices)[place])
+
+
+class Report(Dialog[None]):
+    """More than a passing message can hold."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "cancel", show=False)]
+    HINT = "esc close"
+
+    def __init__(self, heading: str, text: str) -> None:
+        super().__init__(heading)
+        self._text = text
+
+    def compose_body(self) -> ComposeResult:
+        yield VerticalScroll(Static(prose(self._text)))

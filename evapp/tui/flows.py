@@ -1,0 +1,125 @@
+"""Errands of several steps that screens share: ask, call the API, say what happened."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from evapp.display import counted
+from evapp.project import Project
+from evapp.tui import verbs
+from evapp.tui.dialogs.choosers import ChooseLabel
+from evapp.tui.dialogs.export import ExportForm
+from evapp.tui.dialogs.simple import AskText, Menu, Report
+
+if TYPE_CHECKING:
+    from evapp.project.documents import Document
+    from evapp.project.taxonomy import LabelInfo
+    from evapp.store.actions import Action
+    from evapp.tui.screens.page import Page
+
+_PROBLEMS_SHOWN = 200
+_EDITS = {
+    "rename": ("Rename", "models follow the new name"),
+    "merge": ("Merge", "give its documents to another label"),
+    "describe": ("Describe", "say what it means"),
+    "delete": ("Delete", "take it off every document"),
+}
+
+
+def undone(action: Action | None, verb: str) -> str:
+    if action is None:
+        return f"Nothing to {verb}."
+    return f"{'Undid' if verb == 'undo' else 'Redid'} {action.summary}"
+
+
+async def write_note(page: Page, document: Document) -> None:
+    text = await page.ask(AskText(f"Note on {document.id}", document.note))
+    if text is not None:
+        await page.session.writer.run(Project.note, document.id, text)
+        await page.app.look()
+
+
+async def label_matching(page: Page, query: str) -> None:
+    count = await page.session.searcher.run(Project.count, query)
+    if not count:
+        page.app.tell("No document matches every word and filter. Select hits with Space instead.")
+        return
+    documents = counted(count, "document")
+    label = await page.ask(ChooseLabel(f"Label {documents}", page.overview.labels))
+    which = f"that match {query} exactly" if query.strip() else "of the corpus"
+    question = f"Give the label {label} to the {documents} {which}? One undo takes it back."
+    if label and await page.confirm("Label all", question):
+        changed = await page.session.writer.run(Project.label_matching, query, [label])
+        page.app.tell(f"Labelled {counted(changed, 'document')}.")
+        await page.app.look()
+
+
+async def edit_label(page: Page) -> None:
+    await page.app.look()
+    labels, write = page.overview.labels, page.session.writer.run
+    name = await page.ask(ChooseLabel("Edit which label?", labels, new=False))
+    if name is None:
+        return
+    label = next(label for label in labels if label.name == name)
+    others = [other for other in labels if other is not label]
+    match await page.ask(Menu(name, _EDITS)):
+        case "rename":
+            new = (await page.ask(AskText(f"Rename {name}", name)) or "").strip()
+            if any(other.name == new for other in others):
+                await _merge(page, label, new)
+            elif new and new != name:
+                await write(Project.rename_label, name, new)
+        case "merge":
+            if into := await page.ask(ChooseLabel(f"Merge {name} into", others, new=False)):
+                await _merge(page, label, into)
+        case "describe":
+            text = await page.ask(AskText(f"What {name} means", label.description))
+            if text is not None:
+                await write(Project.describe_label, name, text)
+        case "delete":
+            question = f"Take {name} off {counted(label.documents, 'document')}? You can undo it."
+            if await page.confirm("Delete", question):
+                await write(Project.delete_label, name)
+    await page.app.look()
+
+
+async def _merge(page: Page, label: LabelInfo, into: str) -> None:
+    documents = counted(label.documents, "document")
+    question = f"Merge {label.name}, with its {documents}, into {into}? You can undo it."
+    if await page.confirm("Merge", question):
+        await page.session.writer.run(Project.merge_labels, label.name, into)
+
+
+async def export(page: Page, where: str) -> None:
+    await page.app.look()
+    overview = page.overview
+    if not overview.status or not overview.documents:
+        page.app.tell("There is nothing to export yet.")
+        return
+    counts = [label.documents for label in overview.labels if label.documents]
+    can_predict = len(counts) > 1 or 0 < sum(counts) < overview.status.labelled
+    wanted = await page.ask(ExportForm(overview.corpus, where, can_predict))
+    if wanted is None:
+        return
+    path = wanted.path.expanduser().absolute()
+    if path.exists() and not await page.confirm("Replace", f"{path} exists. Replace it?"):
+        return
+    report = await page.session.jobs.run_as("Exporting", verbs.export, wanted)
+    summary = (
+        f"Wrote {counted(report.documents, 'document')}, "
+        f"{report.predicted:,} with predictions, to {path}"
+    )
+    await conclude(page, summary, "What the format couldn't hold", report.losses)
+
+
+async def conclude(page: Page, summary: str, heading: str, problems: Sequence[object]) -> None:
+    """A passing message if all went well; otherwise a list that stays until it is closed."""
+    await page.app.look()
+    if not problems:
+        page.app.tell(summary)
+        return
+    lines = [summary, "", *map(str, problems[:_PROBLEMS_SHOWN])]
+    if more := len(problems[_PROBLEMS_SHOWN:]):
+        lines.append(f"And {counted(more, 'other')}.")
+    await page.ask(Report(heading, "\n".join(lines)))

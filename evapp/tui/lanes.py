@@ -1,0 +1,168 @@
+"""Runs the Python API away from the screen. A lane does one call at a time, in order."""
+
+from __future__ import annotations
+
+import asyncio
+import multiprocessing
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stderr
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+from evapp.api import Cancelled, EvappError, Monitor
+from evapp.tui.worker import STOPPED, Call, OpenProject, serve
+
+if TYPE_CHECKING:
+    from evapp.project import Project
+
+Given = ParamSpec("Given")
+Result = TypeVar("Result")
+
+_SECONDS_TO_STOP = 2.0
+"""How long cancelled work has to notice, before its process is ended."""
+
+
+@dataclass
+class Activity:
+    """The call that a lane is busy with."""
+
+    title: str
+    task: str = ""
+    done: int = 0
+    total: int | None = None
+    cancelled: bool = False
+    started: float = field(default_factory=time.monotonic)
+
+
+class Lane(Monitor):
+    """A thread with a project of its own, which stays open so that its caches stay warm."""
+
+    def __init__(
+        self, path: Path, corpus: str, title: str, tell: Callable[[str], object] | None = None
+    ) -> None:
+        self.path, self.corpus, self._title, self._tell = path, corpus, title, tell
+        self.activity: Activity | None = None
+        self._project = OpenProject(path, self)
+        self._thread = ThreadPoolExecutor(1)
+
+    async def run(
+        self,
+        verb: Callable[Concatenate[Project, Given], Result],
+        /,
+        *args: Given.args,
+        **kwargs: Given.kwargs,
+    ) -> Result:
+        return await self.run_as(self._title, verb, *args, **kwargs)
+
+    async def run_as(
+        self,
+        title: str,
+        verb: Callable[Concatenate[Project, Given], Result],
+        /,
+        *args: Given.args,
+        **kwargs: Given.kwargs,
+    ) -> Result:
+        """A call that hasn't started when its caller is cancelled is dropped."""
+        call = Call(self.corpus, verb, args, kwargs)
+        return await asyncio.wrap_future(self._thread.submit(self._watched, title, call))
+
+    def cancel(self) -> None:
+        if activity := self.activity:
+            activity.cancelled = True
+
+    def close(self) -> None:
+        self.cancel()
+        self._thread.shutdown(cancel_futures=True)
+        self._project.close()
+
+    def progress(self, task: str, done: int, total: int | None = None) -> None:
+        if activity := self.activity:
+            activity.task, activity.done, activity.total = task, done, total
+            if activity.cancelled:
+                raise Cancelled(STOPPED)
+
+    def notice(self, message: str) -> None:
+        if self._tell:
+            self._tell(message)
+
+    def _watched(self, title: str, call: Call) -> Any:
+        self.activity = activity = Activity(title)
+        try:
+            return self._perform(call, activity)
+        finally:
+            self.activity = None
+
+    def _perform(self, call: Call, activity: Activity) -> Any:
+        return self._project.perform(call)
+
+
+class ProcessLane(Lane):
+    """For heavy work, which in a thread would take the interpreter from the screen.
+
+    The verb must be importable by name. The process starts on first use, and again if it dies.
+    """
+
+    _process: Any = None
+    _connection: Any = None
+
+    def close(self) -> None:
+        if process := self._process:
+            process.terminate()
+        super().close()
+        self._stop()
+
+    def _perform(self, call: Call, activity: Activity) -> Any:
+        if self._process is None or not self._process.is_alive():
+            self._start()
+        try:
+            self._connection.send(call)
+            kind, value = self._relay(activity)
+        except (EOFError, OSError):
+            self._stop()
+            raise EvappError(
+                "The background process ended, perhaps for lack of memory. Your labels are safe."
+            ) from None
+        if kind == "error":
+            raise value
+        return value
+
+    def _relay(self, activity: Activity) -> tuple[str, Any]:
+        """Pass on what the process reports, until it gives a result or an error."""
+        deadline = None
+        while True:
+            if activity.cancelled and deadline is None:
+                self._connection.send(None)
+                deadline = time.monotonic() + _SECONDS_TO_STOP
+            if deadline and time.monotonic() > deadline:
+                self._stop()
+                return "error", Cancelled(STOPPED)
+            if not self._connection.poll(0.1):
+                continue
+            kind, value = self._connection.recv()
+            if kind == "progress":
+                activity.task, activity.done, activity.total = value
+            elif kind == "notice":
+                self.notice(value)
+            else:
+                return kind, value
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._connection, theirs = context.Pipe()
+        process = context.Process(target=serve, args=(self.path, theirs))
+        # Spawning needs a real standard error, and Textual has put a stand-in in its place.
+        with theirs, redirect_stderr(sys.__stderr__):
+            process.start()
+        self._process = process
+
+    def _stop(self) -> None:
+        """Safe at any moment, since every write to a project is a transaction."""
+        process, self._process = self._process, None
+        if process:
+            process.terminate()
+            process.join()
+            self._connection.close()

@@ -1,0 +1,280 @@
+"""Label: one key for each decision, then the next document."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import Static
+
+from evapp.project import Project
+from evapp.store.actions import Action
+from evapp.tui import flows
+from evapp.tui.background import background, latest, reporting
+from evapp.tui.dialogs.choosers import ChooseLabel
+from evapp.tui.dialogs.simple import AskText, Menu
+from evapp.tui.queues import KINDS, Queue, measure
+from evapp.tui.screens.page import Page
+from evapp.tui.sitting import Sitting
+from evapp.tui.text import KEY, LABEL, MUTED, joined, line
+from evapp.tui.widgets.label_keys import LabelKeys
+from evapp.tui.widgets.progress import LabellingProgress
+from evapp.tui.widgets.reader import Reader
+
+_SECONDS_TO_HOLD_KEYS = 0.25
+_LABELS_EACH_TO_TICK = 1.5
+_FIRST_ESTIMATE = 10
+_GROWTH_BETWEEN_ESTIMATES = 0.1
+
+
+class LabelPage(Page):
+    AUTO_FOCUS = "Reader"
+    ABOUT = """Press the key beside a label, or click it. The decision is saved, and the next \
+document comes. The model learns in the background, and the words behind its best guess are \
+highlighted. With more than 26 labels, the digits stand for the likeliest ten.
+
+The estimated F1 is cross-validated on your labels. Those are mostly the hard cases, so it reads \
+low until you have labelled 30 documents of a [b]random audit[/]."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "accept", "Accept", tooltip="Take the suggested or ticked labels"),
+        Binding("l", "type_label", "Label", tooltip="Type to find a label, or make a new one"),
+        Binding("n", "none", "None", tooltip="Say that no label applies"),
+        Binding("s", "skip", "Skip", tooltip="Leave it as it is for now"),
+        Binding("space", "tick", "Several", tooltip="Switch between one key and ticking several"),
+        Binding("u", "undo", "Undo", tooltip="Undo the last step, and return to its document"),
+        Binding("r", "redo", "Redo", False, tooltip="Redo what was undone"),
+        Binding("e", "note", "Note", False, tooltip="Write a note on this document"),
+        Binding("w", "queue", "Queue", tooltip="Choose which documents come next"),
+        Binding("m", "manage", "Edit labels", False, tooltip="Rename, merge, describe or delete"),
+        Binding("x", "export", "Export", False, tooltip="Export labels and predictions"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reader, self.keys, self.progress = Reader(), LabelKeys(), LabellingProgress()
+        self._verdict = Static(id="verdict")
+        self.sitting = Sitting(self.session, Queue())
+        self._ticking: bool | None = None
+        self._ticked: dict[str, None] = {}
+        self._turn = asyncio.Lock()
+        """Held while the document in hand may change."""
+        self._saving = self._learning = self._behind = self._measuring = False
+        self._measured_at = 0
+
+    def compose_body(self) -> ComposeResult:
+        yield self.progress
+        yield self._verdict
+        with Container(id="desk"):
+            yield self.reader
+            yield self.keys
+
+    def corpus_changed(self) -> None:
+        labels, status = self.overview.labels, self.overview.status
+        if self._ticking is None and status:
+            given = sum(label.documents for label in labels)
+            self._ticking = given > _LABELS_EACH_TO_TICK * status.labelled
+        self.keys.set_labels(labels)
+        self._behind = self.sitting.queue.learns or self.sitting.batch is None
+        self._catch_up()
+        if self._behind and not self._learning:
+            self._learn()
+
+    @background
+    async def _catch_up(self) -> None:
+        async with self._turn:
+            await self.sitting.catch_up()
+            self._draw()
+
+    @latest
+    async def _learn(self) -> None:
+        sitting, self._learning = self.sitting, True
+        try:
+            while self._behind:
+                self._behind = False
+                self._draw_progress()
+                await sitting.fetch()
+                self._draw_verdict()
+                if sitting.card is None:
+                    self._catch_up()
+                self._measure()
+        finally:
+            if sitting is self.sitting:
+                self._learning = False
+                self._catch_up()
+
+    @background
+    async def _measure(self) -> None:
+        labelled = self.overview.status.labelled if self.overview.status else 0
+        step = max(_FIRST_ESTIMATE, _GROWTH_BETWEEN_ESTIMATES * self._measured_at)
+        if self._measuring or abs(labelled - self._measured_at) < step:
+            return
+        self._measuring, self._measured_at = True, labelled
+        try:
+            if quality := await self.session.assessor.run(measure):
+                self.progress.add_estimate(quality)
+        finally:
+            self._measuring = False
+
+    def _draw(self) -> None:
+        card, shown = self.sitting.card, self.reader.document
+        if card is None:
+            self.reader.say(self._why_no_document())
+        elif card.document != shown:
+            self.reader.show(card.document, card.title_spans, card.text_spans)
+        if card is None or shown is None or card.id != shown.id:
+            self._ticked = dict.fromkeys(self._suggested())
+        self.keys.show(card, self._ticked if self._ticking else None)
+        self.keys.border_title = "Tick the labels" if self._ticking else "Labels"
+        self._draw_progress()
+
+    def _draw_progress(self) -> None:
+        sitting = self.sitting
+        status, decided = self.overview.status, len(sitting.decided)
+        self.progress.show(sitting.queue.title, status, decided, self._learning)
+
+    def _draw_verdict(self) -> None:
+        batch = self.sitting.batch
+        self._verdict.display = bool(batch and batch.verdict)
+        if batch and batch.verdict:
+            self._verdict.update(line(batch.verdict, f"bold {LABEL}" if batch.can_stop else ""))
+
+    def _why_no_document(self) -> Content:
+        if self._learning or self._behind:
+            return line("Choosing documents…", MUTED)
+        return Content.assemble(
+            "There is nothing left in this queue.\n\n",
+            *(("w", KEY), "  Choose another queue\n"),
+            *(("x", KEY), "  Export labels and predictions"),
+        )
+
+    def _suggested(self) -> tuple[str, ...]:
+        """Never a label that has been renamed or deleted since: accepting would bring it back."""
+        card = self.sitting.card
+        return tuple(filter(self.keys.knows, card.suggested)) if card else ()
+
+    async def _step(self, work: Callable[[], Awaitable[Content]]) -> None:
+        """Keys pressed during a quick save wait their turn. During a slow one they are dropped,
+        since they would land on a document that nobody has seen."""
+
+        async def step() -> None:
+            try:
+                with reporting(self):
+                    async with self._turn:
+                        self.keys.border_subtitle = await work()
+                        self._draw()
+            finally:
+                self._saving = False
+
+        if not self._saving:
+            self._saving = True
+            saved = asyncio.ensure_future(step())
+            self.run_worker(saved)
+            await asyncio.wait([saved], timeout=_SECONDS_TO_HOLD_KEYS)
+
+    async def _decide(self, labels: Sequence[str] | None) -> None:
+        if card := self.sitting.card:
+            await self._step(partial(self._record, card.id, labels))
+
+    async def _record(self, id: str, labels: Sequence[str] | None) -> Content:
+        if self.sitting.card is None or self.sitting.card.id != id:
+            return line("Someone else decided that one")
+        await self.sitting.decide(labels)
+        if self.sitting.card is None and self.sitting.queue.learns:
+            self._behind = True
+            if not self._learning:
+                self._learn()
+        if not all(map(self.keys.knows, labels or ())):
+            await self.app.look()  # a new label has its key from the next document on
+        outcome = "skipped" if labels is None else ", ".join(labels) or "no label applies"
+        return joined(line(id[-24:], MUTED), line(outcome, LABEL), by=" → ")
+
+    async def _pick(self, label: str) -> None:
+        if not self._ticking:
+            await self._decide([label])
+        elif self.sitting.card and not self._saving:
+            if label in self._ticked:
+                del self._ticked[label]
+            else:
+                self._ticked[label] = None
+            self._draw()
+
+    async def on_key(self, event: events.Key) -> None:
+        if label := self.keys.label_for(event.character):
+            event.stop()
+            await self._pick(label)
+
+    @on(LabelKeys.Picked)
+    async def _clicked(self, event: LabelKeys.Picked) -> None:
+        await self._pick(event.label)
+
+    async def action_accept(self) -> None:
+        if labels := list(self._ticked if self._ticking else self._suggested()):
+            await self._decide(labels)
+        elif self.sitting.card:
+            self.keys.border_subtitle = line("Choose a label, or n for none", KEY)
+
+    async def action_none(self) -> None:
+        await self._decide([])
+
+    async def action_skip(self) -> None:
+        await self._decide(None)
+
+    def action_tick(self) -> None:
+        self._ticking = not self._ticking
+        self._draw()
+
+    async def action_undo(self) -> None:
+        await self._step(partial(self._turn_back, self.sitting.undo, "undo"))
+
+    async def action_redo(self) -> None:
+        await self._step(partial(self._turn_back, self.sitting.redo, "redo"))
+
+    async def _turn_back(self, turn: Callable[[], Awaitable[Action | None]], verb: str) -> Content:
+        return line(flows.undone(await turn(), verb))
+
+    @background
+    async def action_type_label(self) -> None:
+        if card := self.sitting.card:
+            label = await self.ask(ChooseLabel(f"Label {card.id}", self.overview.labels))
+            if label and self.sitting.card and self.sitting.card.id == card.id:
+                await self._pick(label)
+
+    @background
+    async def action_note(self) -> None:
+        if card := self.sitting.card:
+            await flows.write_note(self, card.document)
+
+    @background
+    async def action_manage(self) -> None:
+        await flows.edit_label(self)
+
+    @background
+    async def action_queue(self) -> None:
+        kind = await self.ask(Menu("Which documents next?", KINDS, self.sitting.queue.kind))
+        if kind and (subject := await self._ask_subject(kind)) is not None:
+            self.start(Queue(kind, subject))
+
+    async def _ask_subject(self, kind: str) -> str | None:
+        if kind == "query":
+            return await self.ask(AskText("Label what matches", "", "refund date>=2026-03"))
+        if kind != "find":
+            return ""
+        label = await self.ask(ChooseLabel("Find which label?", self.overview.labels))
+        if label and not self.keys.knows(label):
+            await self.session.writer.run(Project.describe_label, label, "")
+            await self.app.look()
+        return label
+
+    def start(self, queue: Queue) -> None:
+        self.sitting, self._behind = Sitting(self.session, queue), True
+        self.session.learner.cancel()
+        self._learn()
+        self._draw()
+        self._draw_verdict()

@@ -1,0 +1,233 @@
+"""Library: the corpora of the file, adding documents, and learning representations."""
+
+from __future__ import annotations
+
+from typing import ClassVar, NamedTuple
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
+from textual.content import Content
+from textual.widgets import Button, OptionList, Static
+from textual.widgets.option_list import Option
+
+import evapp
+from evapp.display import counted, one_line
+from evapp.project import Project
+from evapp.project.corpora import Learned, Status
+from evapp.registry import Component
+from evapp.tui.background import background, latest
+from evapp.tui.listings import with_label
+from evapp.tui.screens.page import Page
+from evapp.tui.text import KEY, MUTED, bar, cell, line, spread
+from evapp.tui.widgets.table import Cell, Table
+
+_LABELS_SHOWN = 200
+_WELCOME = """[b $text-primary]Search, label and classify your own documents.[/]
+
+[b $text-accent]1[/]  [b]Add[/] a table or a folder   [dim]CSV, Excel, JSON, PDF, mail…[/]
+[b $text-accent]2[/]  [b]Label[/] a few dozen         [dim]one key each; it learns as you go[/]
+[b $text-accent]3[/]  [b]Export[/] its predictions    [dim]for all the rest[/]"""
+
+
+class Shelf(NamedTuple):
+    corpora: list[Status]
+    learned: dict[str, Learned]
+    representations: list[Component]
+
+
+def _shelf(project: Project) -> Shelf:
+    if not project.commits():
+        return Shelf([], {}, [])
+    stored = project.representations() if project.exists() else []
+    learned = {each.name: each for each in reversed(stored)}
+    return Shelf(project.corpora(), learned, evapp.plugins().components("representation"))
+
+
+class LibraryPage(Page):
+    AUTO_FOCUS = ""
+    ABOUT = """\
+A project is one file, which holds any number of corpora. [b]Enter[/] opens a corpus, \
+lists a label's documents, or learns a representation. [b]Tab[/] moves between the panels.
+
+Adding a file again is safe: what changed is replaced, and labels stay."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "add", "Add documents", tooltip="Add a file or a folder"),
+        Binding("i", "index", "Learn", tooltip="Learn a representation, with its options"),
+        Binding("x", "export", "Export", tooltip="Export documents, labels and predictions"),
+        Binding("d", "remove", "Remove corpus", False, tooltip="Remove the open corpus for good"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.corpora: Table[str] = Table("corpora", "Corpora")
+        self.representations: Table[str] = Table("representations", "Representations")
+        self._labels = OptionList(id="labels", classes="panel")
+        self._labels.border_title = "Labels"
+        self._label_names: list[str] = []
+        self.shelf: Shelf | None = None
+
+    def compose_body(self) -> ComposeResult:
+        with Vertical(id="welcome"):
+            yield Static(_WELCOME)
+            yield Button("Add documents", "primary", compact=True)
+        with Vertical(id="shelf"):
+            yield self.corpora
+            yield Static(id="advice")
+            with Container(id="details"):
+                yield self._labels
+                yield self.representations
+
+    def file_changed(self) -> None:
+        self._read_shelf()
+
+    @latest
+    async def _read_shelf(self) -> None:
+        before, shelf = self.shelf, await self.session.watcher.run(_shelf)
+        names = [status.corpus for status in shelf.corpora]
+        if names and self.session.corpus == "default" and "default" not in names and not before:
+            await self.app.use_corpus(names[0])
+            return
+        self.shelf = shelf
+        self.query_one("#shelf").display = bool(names)
+        self.query_one("#welcome").display = not names
+        if names:
+            self._draw(shelf)
+        if before is None or bool(before.corpora) != bool(names):
+            (self.corpora if names else self.query_one(Button)).focus()
+            self.corpora.move_cursor(row=self.corpora.place_of(self.session.corpus))
+
+    def _draw(self, shelf: Shelf) -> None:
+        self.corpora.fill(
+            ["", "corpus", "documents", "labelled", "skipped", "labels", "each has"],
+            ((status.corpus, self._corpus_row(status)) for status in shelf.corpora),
+        )
+        known_first = sorted(
+            shelf.representations, key=lambda it: it.spec.name not in shelf.learned
+        )
+        self.representations.fill(
+            ["name", "state", "what it is"],
+            ((each.spec.name, _representation_row(each, shelf)) for each in known_first),
+        )
+        self.query_one("#advice", Static).update(self._advice())
+        self._draw_labels()
+
+    def _corpus_row(self, status: Status) -> list[Cell]:
+        mark = "●" if status.corpus == self.session.corpus else ""
+        counts = status.documents, status.labelled, status.skipped, status.labels
+        each = "one label" if status.labels_each == "one" else "several"
+        return [mark, cell(status.corpus, 24), *counts, each]
+
+    def _draw_labels(self) -> None:
+        labels = sorted(self.overview.labels, key=lambda it: -it.documents)[:_LABELS_SHOWN]
+        self._label_names = [label.name for label in labels]
+        most = max((label.documents for label in labels), default=0) or 1
+        width = self._labels.scrollable_content_region.width or 30
+        bar_width = width // 4 if width > 40 else 0
+        rows = [
+            spread(
+                line(label.name),
+                bar(label.documents / most, bar_width)
+                + f"{label.documents:>{len(f'{most:,}') + 1},}",
+                width - 1,
+            )
+            for label in labels
+        ]
+        highlighted = self._labels.highlighted
+        self._labels.set_options(rows or [Option(line("None yet", MUTED), disabled=True)])
+        self._labels.highlighted = highlighted
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._draw_labels)
+
+    def _advice(self) -> Content:
+        status = self.overview.status
+        if status is None or not status.documents:
+            steps = {"a": "add documents"}
+        elif not status.labelled:
+            steps = {"F3": "label your first documents", "F2": "search them"}
+        elif status.labelled < status.documents:
+            steps = {"F3": "label more", "F4": "see the scores", "x": "export predictions"}
+        else:
+            steps = {"F2": "search", "F4": "train and measure a model", "a": "add more"}
+        parts = (Content.assemble((key, KEY), f" {what}") for key, what in steps.items())
+        return Content.styled("Next  ", MUTED) + Content("   ").join(parts)
+
+    @on(Table.RowSelected, "#corpora")
+    @background
+    async def _open_corpus(self) -> None:
+        if (name := self.corpora.current) and name != self.session.corpus:
+            await self.app.use_corpus(name)
+
+    @on(OptionList.OptionSelected)
+    async def _list_label(self, event: OptionList.OptionSelected) -> None:
+        await self.app.show_documents(with_label(self._label_names[event.option_index]))
+
+    @on(Button.Pressed)
+    @background
+    async def action_add(self) -> None:
+        from evapp.tui.dialogs.adding import AddForm
+        from evapp.tui.dialogs.choosers import ChoosePath
+        from evapp.tui.flows import conclude
+
+        self._start_worker()
+        path = await self.ask(ChoosePath())
+        if path is None:
+            return
+        preview = await self.session.jobs.run_as("Reading", Project.preview, path)
+        addition = await self.ask(AddForm(path, self.session.corpus, preview))
+        if addition is None:
+            return
+        if addition.corpus != self.session.corpus:
+            await self.app.use_corpus(addition.corpus)
+        title = f"Adding {path.resolve().name}"
+        report = await self.session.jobs.run_as(title, Project.add, path, reading=addition.options)
+        summary = (
+            f"Added {counted(report.added, 'document')}; {report.updated:,} updated, "
+            f"{report.unchanged:,} unchanged, {len(report.left_out):,} left out."
+        )
+        await conclude(self, summary, "Left out", report.left_out)
+
+    @background
+    async def _start_worker(self) -> None:
+        """So that it is ready by the time that a file is chosen."""
+        await self.session.jobs.run_as("Starting", Project.exists)
+
+    @on(Table.RowSelected, "#representations")
+    @background
+    async def action_index(self) -> None:
+        from evapp.tui.dialogs.component import ComponentForm
+
+        name = self.representations.current
+        if not (self.shelf and name and self.overview.documents):
+            self.app.tell("Add documents first.")
+            return
+        stored = {name: learned.options for name, learned in self.shelf.learned.items()}
+        if choice := await self.ask(ComponentForm("Learn", "representation", name, stored)):
+            learned = await self.session.jobs.run_as(
+                f"Learning {choice.name}", Project.index, choice.name, choice.options
+            )
+            self.app.tell(f"Learned {learned.name} from {counted(learned.documents, 'document')}.")
+            await self.app.look()
+
+    @background
+    async def action_remove(self) -> None:
+        await self.app.look()
+        if (status := self.overview.status) is None:
+            return
+        question = (
+            f"Remove {status.corpus}, with its {counted(status.documents, 'document')} and the "
+            f"labels of {status.labelled:,}? This can't be undone."
+        )
+        if await self.confirm("Remove", question):
+            await self.session.jobs.run_as("Removing", Project.remove_corpus, force=True)
+            left = await self.session.watcher.run(Project.corpora)
+            await self.app.use_corpus(left[0].corpus if left else status.corpus)
+
+
+def _representation_row(component: Component, shelf: Shelf) -> list[Cell]:
+    spec = component.spec
+    state = "learned" if spec.name in shelf.learned else "unavailable" * bool(component.unavailable)
+    return [spec.name, state, Text(one_line(spec.summary), "dim")]

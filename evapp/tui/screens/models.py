@@ -1,0 +1,162 @@
+"""Models: train, choose, measure and compare."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from evapp.display import counted, method
+from evapp.prediction.recipes import DEFAULT
+from evapp.project import Project
+from evapp.tui import verbs
+from evapp.tui.background import background, latest
+from evapp.tui.dialogs.component import ComponentForm
+from evapp.tui.dialogs.simple import Menu
+from evapp.tui.screens.page import Page
+from evapp.tui.verbs import Choice
+from evapp.tui.widgets.results import Results
+from evapp.tui.widgets.table import Cell, Table
+
+if TYPE_CHECKING:
+    from evapp.prediction.models import ModelInfo
+
+_EVALUATED_UNASKED = 2000
+"""With more labels than this, measuring takes long enough to wait for a key."""
+
+
+class ModelsPage(Page):
+    AUTO_FOCUS = "#models"
+    ABOUT = """\
+The current model, marked ●, makes the predictions. [b]Enter[/] on another makes that \
+one current. Scores come from held-out labels, with 95% intervals.
+
+[b]1[/] to [b]4[/] go to the tabs. There, [b]Enter[/] lists the documents of a label or of a cell, \
+or trains a method that was compared."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("t", "train", "Train", tooltip="Train a model on every label"),
+        Binding("e", "evaluate", "Evaluate", tooltip="Measure this model's method"),
+        Binding("c", "compare", "Compare", tooltip="Rank classifiers and representations"),
+        Binding("s", "simulate", "Curves", tooltip="Replay labelling, to see what more would give"),
+        Binding("x", "export", "Export", tooltip="Export documents, labels and predictions"),
+        Binding("d", "delete", "Delete", False, tooltip="Delete this model"),
+        *(Binding(str(number), f"tab({number - 1})", show=False) for number in range(1, 5)),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.models: Table[ModelInfo] = Table("models", "Models")
+        self.results = Results()
+
+    def compose_body(self) -> ComposeResult:
+        yield self.models
+        yield self.results
+
+    def file_changed(self) -> None:
+        if self.overview.documents:
+            self._list_models()
+
+    def corpus_changed(self) -> None:
+        if self.results.evaluation is None and self._is_quick() and not self.session.jobs.activity:
+            self._evaluate(None)
+
+    def _is_quick(self) -> bool:
+        status = self.overview.status
+        varied = sum(label.documents > 1 for label in self.overview.labels) > 1
+        return bool(status and varied and status.labelled <= _EVALUATED_UNASKED)
+
+    @latest
+    async def _list_models(self) -> None:
+        models = await self.session.watcher.run(Project.models)
+        if models:
+            columns = ["", "model", "method", "examples", "labels", "behind", "trained (UTC)"]
+            self.models.fill(columns, ((model, _model_row(model)) for model in models))
+        else:
+            self.models.fill(["No model yet. Press t to train one."], [])
+
+    def action_tab(self, place: int) -> None:
+        self.results.open_tab(place)
+
+    @background
+    async def action_train(self) -> None:
+        model = self.models.current
+        stored = {model.classifier: model.options} if model else {}
+        first = model.classifier if model else DEFAULT
+        if choice := await self.ask(ComponentForm("Train", "classifier", first, stored)):
+            await self._train(choice)
+
+    @on(Table.RowSelected, "#contenders")
+    @background
+    async def _train_contender(self) -> None:
+        chosen = self.results.contenders.current
+        if chosen and await self.confirm("Train", f"Train {method(chosen)}, and make it current?"):
+            await self._train(Choice(chosen.classifier, using=chosen.using))
+
+    async def _train(self, choice: Choice) -> None:
+        id = await self.session.jobs.run_as(f"Training {choice.name}", verbs.train, choice)
+        self.app.tell(f"Trained model {id}. It is now the current one.")
+        self.models.move_cursor(row=0)
+        if self._is_quick():
+            self._evaluate(id)
+        await self.app.look()
+
+    @on(Table.RowSelected, "#models")
+    @background
+    async def _use(self) -> None:
+        if model := self.models.current:
+            await self.session.writer.run(Project.use_model, model.id)
+            await self.app.look()
+
+    @background
+    async def action_delete(self) -> None:
+        model = self.models.current
+        if model and await self.confirm("Delete", f"Delete model {model.id}? The labels stay."):
+            await self.session.writer.run(Project.delete_model, model.id)
+            await self.app.look()
+
+    def action_evaluate(self) -> None:
+        self.results.open_tab(0)
+        self._evaluate(self.models.current.id if self.models.current else None)
+
+    @latest
+    async def _evaluate(self, model: int | None) -> None:
+        evaluation = await self.session.jobs.run_as("Evaluating", Project.evaluate, model=model)
+        self.results.show_evaluation(evaluation)
+
+    @background
+    async def action_compare(self) -> None:
+        learned = [each.name for each in await self.session.watcher.run(Project.representations)]
+        choices = {
+            "learned": ("What is learned", "only the representations that are ready"),
+            "all": ("Everything", "learns the rest first, which can take minutes"),
+        }
+        if how := await self.ask(Menu("Compare", choices)):
+            self.results.open_tab(2)
+            using = dict.fromkeys([*learned, "tfidf"]) if how == "learned" else ()
+            found = await self.session.jobs.run_as("Comparing", Project.compare, using=list(using))
+            self.results.show_contenders(found)
+
+    @background
+    async def action_simulate(self) -> None:
+        self.results.open_tab(3)
+        self.results.show_curves(await self.session.jobs.run_as("Replaying", Project.simulate))
+
+    @on(Results.Opened)
+    async def _open(self, event: Results.Opened) -> None:
+        await self.app.show_documents(event.listing)
+
+
+def _model_row(model: ModelInfo) -> list[Cell]:
+    behind = counted(model.behind, "label") if model.behind else "up to date"
+    trained = model.created[:16].replace("T", " ")
+    return [
+        "●" * model.current,
+        model.id,
+        method(model),
+        model.examples,
+        model.labels,
+        behind,
+        trained,
+    ]

@@ -1,0 +1,276 @@
+"""Search: results as you type, a reading pane, and labelling what was found."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Input
+
+from evapp.display import counted
+from evapp.project import Project
+from evapp.tui import flows
+from evapp.tui.background import background, latest
+from evapp.tui.dialogs.choosers import ChooseLabel
+from evapp.tui.listings import Chosen, Listing, Matching, Row, Similar, word_in_hand
+from evapp.tui.screens.page import Page
+from evapp.tui.text import KEY, MUTED, joined, line
+from evapp.tui.widgets.hits import PAGE, HitList
+from evapp.tui.widgets.reader import Reader
+
+_MODES = ("hybrid", "keyword", "semantic")
+
+
+class QueryBox(Input):
+    """The arrow keys walk the results without leaving the box."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "screen.move(1)", "Next hit"),
+        Binding("up", "screen.move(-1)", show=False),
+        Binding("enter", "submit", "Go to the results"),
+    ]
+
+
+class SearchPage(Page):
+    AUTO_FOCUS = "#query"
+    ABOUT = """\
+Type, and the results follow. [b]Enter[/] goes to the list, where the keys below work.
+
+[$text-accent]late parcel[/]        ranks by words and by meaning
+[$text-accent]"late fee" refun*[/]  a phrase, and the start of a word
+[$text-accent]-spam  a OR b[/]      without a word, and either of two
+[$text-accent]date>=2026-03[/]      any field; numbers and dates compare
+[$text-accent]label:billing[/]      also predicted:billing and confidence<0.6
+[$text-accent]is:unlabelled[/]      also labelled, skipped, none, multi and duplicate"""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("l", "label", "Label", tooltip="Label this hit, or those that are selected"),
+        Binding("space", "select", "Select", tooltip="Select this hit, or unselect it"),
+        Binding("a", "label_all", "Label all", tooltip="Label every hit, after a count"),
+        Binding("s", "similar", "Similar", tooltip="More like this"),
+        Binding("u", "undo", "Undo", tooltip="Undo the last change to the labels"),
+        Binding("r", "redo", "Redo", False, tooltip="Redo what was undone"),
+        Binding("d", "unlabel", "Unlabel", False, tooltip="Take the labels off"),
+        Binding("e", "note", "Note", False, tooltip="Write a note on this document"),
+        Binding("o", "open", "Open", False, tooltip="Open the original file"),
+        Binding("y", "copy", "Copy", False, tooltip="Copy the document's text"),
+        Binding("m", "mode", "Ranking", False, tooltip="Rank by words, by meaning or by both"),
+        Binding("x", "export", "Export", tooltip="Export the documents that match"),
+        Binding("escape", "back", "Back", False, tooltip="Return to the query and its results"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.box = QueryBox(placeholder="Search…", id="query", select_on_focus=False)
+        self.hits, self.reader = HitList(), Reader()
+        self._asked = Matching("")
+        self._wanted: Listing = self._asked
+        self.listing: Listing | None = None
+        """What the list holds now, which lags behind what is wanted while a search runs."""
+        self._matches: int | None = None
+        self._fetching = False
+
+    def compose_body(self) -> ComposeResult:
+        yield self.box
+        with Horizontal():
+            yield self.hits
+            yield self.reader
+
+    def corpus_changed(self) -> None:
+        self.box.border_subtitle = self._asked.mode
+        self._load()
+
+    def open_listing(self, listing: Listing) -> None:
+        if isinstance(listing, Matching):
+            with self.box.prevent(Input.Changed):
+                self.box.value = listing.query
+            self._ask(listing.query)
+        else:
+            self._wanted = listing
+            self._load()
+        self.hits.focus()
+
+    def exported_query(self) -> str:
+        return self._asked.query
+
+    @on(Input.Changed)
+    def _typed(self, event: Input.Changed) -> None:
+        self._ask(event.value + "*" if word_in_hand(event.value) else event.value)
+
+    @on(Input.Submitted)
+    def _submitted(self, event: Input.Submitted) -> None:
+        self.hits.focus()
+        if not self.hits.cursor and word_in_hand(event.value):
+            self._finish_word(event.value)
+
+    @latest
+    async def _finish_word(self, typed: str) -> None:
+        found = await self.session.searcher.run(Project.count, word_in_hand(typed))
+        if found and typed == self.box.value:
+            self._ask(typed)
+
+    def _ask(self, query: str) -> None:
+        self._wanted = self._asked = replace(self._asked, query=query)
+        self._load()
+
+    @latest
+    async def _load(self) -> None:
+        if not self.overview.documents:
+            return
+        listing, first_time = self._wanted, self.listing is None
+        again = listing == self.listing
+        pages = {
+            number: await self.session.searcher.run(listing.page, number * PAGE, PAGE)
+            for number in (self.hits.pages_in_view() if again else [0])
+        }
+        self.listing, self._matches = listing, None
+        if again:
+            self.hits.replace_pages(pages)
+        else:
+            self.hits.restart(pages[0])
+        if isinstance(listing, Matching) and listing.query.strip():
+            await self._describe(listing.query)
+        elif first_time and (row := self.hits.current):
+            # Loads the index while the person is still thinking what to type.
+            await self.session.searcher.run(_warm_up, row)
+
+    async def _describe(self, query: str) -> None:
+        self._matches = await self.session.searcher.run(Project.count, query)
+        self._caption()
+        if not self.hits.total:
+            better = await self.session.searcher.run(Project.suggest, self.box.value)
+            advice = Content.assemble("Did you mean ", line(better, KEY), "?") if better else None
+            self.reader.say(joined(line("Nothing matches.", MUTED), advice, by="\n"))
+
+    @on(HitList.Wanting)
+    @background
+    async def _fetch_pages(self) -> None:
+        if self._fetching:
+            return
+        self._fetching = True
+        try:
+            while (listing := self.listing) and (number := self.hits.missing_page()) is not None:
+                rows = await self.session.searcher.run(listing.page, number * PAGE, PAGE)
+                if listing is self.listing:
+                    self.hits.add_page(number, rows)
+        finally:
+            self._fetching = False
+
+    @on(HitList.Moved)
+    def _moved(self) -> None:
+        self._caption()
+        if row := self.hits.current:
+            self._read(row)
+        elif not self.hits.total:
+            self.reader.say(line("Nothing matches.", MUTED))
+
+    @latest
+    async def _read(self, row: Row) -> None:
+        spans = []
+        if isinstance(self.listing, Matching) and row.snippet and row.snippet.highlights:
+            query, text = self.listing.query, row.document.text
+            spans = await self.session.searcher.run(lambda it: it.highlighter(query).find(text))
+        if row is self.hits.current:
+            start = row.snippet.start if spans and row.snippet else 0
+            self.reader.show(row.document, row.title_spans, spans, start)
+
+    def _caption(self) -> None:
+        hits, ranked = self.hits, self._matches is not None and self._matches != self.hits.total
+        title = self.listing.title if self.listing else ""
+        hits.border_title = line(f"{title} · {self._matches:,} exact" if ranked else title)
+        total = f"{hits.total - 1:,}+" if hits.open_ended else f"{hits.total:,}"
+        hits.border_subtitle = joined(
+            line(f"{len(hits.selected):,} selected", KEY) if hits.selected else None,
+            line(f"{hits.cursor + 1:,} of {total}") if hits.total else None,
+        )
+
+    def _chosen_ids(self) -> list[str]:
+        row = self.hits.current
+        return list(self.hits.selected) or ([row.document.id] if row else [])
+
+    def action_move(self, step: int) -> None:
+        self.hits.action_move(step)
+
+    def action_select(self) -> None:
+        self.hits.toggle_selected()
+
+    def action_similar(self) -> None:
+        if row := self.hits.current:
+            self.open_listing(Similar(row.document.id))
+
+    def action_back(self) -> None:
+        if self._wanted != self._asked:
+            self._ask(self._asked.query)
+        else:
+            (self.hits if self.box.has_focus else self.box).focus()
+
+    def action_mode(self) -> None:
+        mode = _MODES[(_MODES.index(self._asked.mode) + 1) % len(_MODES)]
+        self._asked, self.box.border_subtitle = replace(self._asked, mode=mode), mode
+        self._ask(self._asked.query)
+
+    def action_copy(self) -> None:
+        if row := self.hits.current:
+            self.app.copy_to_clipboard(row.document.text)
+            self.app.tell("Copied.")
+
+    @background
+    async def action_label(self) -> None:
+        if ids := self._chosen_ids():
+            await self._label(ids)
+
+    async def _label(self, ids: list[str]) -> None:
+        what = ids[0] if len(ids) == 1 else counted(len(ids), "document")
+        if label := await self.ask(ChooseLabel(f"Label {what}", self.overview.labels)):
+            status = self.overview.status
+            several = status and status.labels_each == "several"
+            verb = Project.add_labels if several else Project.label
+            await self.session.writer.run(verb, ids, [label], via="search")
+            self.hits.selected.clear()
+            await self.app.look()
+
+    @background
+    async def action_label_all(self) -> None:
+        listing = self.listing
+        if isinstance(listing, Chosen):
+            await self._label(list(listing.ids))
+        elif isinstance(listing, Matching):
+            await flows.label_matching(self, listing.query)
+        else:
+            self.app.tell("Likeness has no natural end. Select hits with Space, then press l.")
+
+    @background
+    async def action_unlabel(self) -> None:
+        if ids := self._chosen_ids():
+            await self.session.writer.run(Project.remove_labels, ids)
+            self.hits.selected.clear()
+            await self.app.look()
+
+    @background
+    async def action_note(self) -> None:
+        if row := self.hits.current:
+            await flows.write_note(self, row.document)
+
+    @background
+    async def action_open(self) -> None:
+        if row := self.hits.current:
+            id, query = row.document.id, self._asked.query
+            await self.session.searcher.run(lambda project: project.original(id, query).open())
+
+    @background
+    async def action_undo(self) -> None:
+        self.app.tell(flows.undone(await self.session.writer.run(Project.undo), "undo"))
+        await self.app.look()
+
+    @background
+    async def action_redo(self) -> None:
+        self.app.tell(flows.undone(await self.session.writer.run(Project.redo), "redo"))
+        await self.app.look()
+
+
+def _warm_up(project: Project, row: Row) -> None:
+    Matching(" ".join(row.document.text[:60].split()[:3]) + " a*").page(project, 0, 1)

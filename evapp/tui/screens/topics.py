@@ -1,0 +1,172 @@
+"""Topics: word classes, topics and SPN's trees, each leading to its documents."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static, Tree
+from textual.widgets.tree import TreeNode
+
+import evapp
+from evapp.api import Trait
+from evapp.display import one_line
+from evapp.learning.topics import TopicSummary
+from evapp.project import Project
+from evapp.registry import Component
+from evapp.search.query import as_value
+from evapp.tui import verbs
+from evapp.tui.background import background, latest
+from evapp.tui.dialogs.simple import Menu
+from evapp.tui.listings import Chosen, Matching
+from evapp.tui.screens.page import Page
+from evapp.tui.text import ACCENT, KEY, MUTED, joined, line
+from evapp.tui.verbs import Choice
+
+_WORDS, _CHILDREN, _DOCUMENTS = 20, 30, 20
+_DOCUMENTS_SHOWN = 6
+_WORDS_TO_SEARCH = 6
+
+
+def _sources() -> dict[str, Component]:
+    components = evapp.plugins().components()
+    return {each.spec.name: each for each in components if Trait.TOPICS in each.spec.traits}
+
+
+def _ready(project: Project) -> list[str]:
+    """The sources that need no learning first."""
+    names = [each.name for each in project.representations()]
+    names += [model.classifier for model in project.models()]
+    return [name for name in _sources() if name in names]
+
+
+class TopicsPage(Page):
+    AUTO_FOCUS = "Tree"
+    ABOUT = """\
+What a method learned from this corpus: the Event Model's word classes, LDA's topics, \
+or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "documents", "Documents", priority=True, tooltip="List its documents"),
+        Binding("s", "search", "Search its words", tooltip="Search for this topic's words"),
+        Binding("m", "method", "Method", tooltip="Choose whose topics to show"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.topics: Tree[TopicSummary] = Tree("", classes="panel")
+        self.topics.show_root, self.topics.guide_depth = False, 2
+        self.topics.border_title = "Topics"
+        self._details = Static()
+        self.source: str | None = None
+
+    def compose_body(self) -> ComposeResult:
+        with Container(id="browser"):
+            yield self.topics
+            yield VerticalScroll(self._details, classes="panel")
+
+    def on_mount(self) -> None:
+        self._details.update(
+            Content.assemble("Press ", ("m", KEY), " to choose a method, and see what it finds.")
+        )
+
+    def file_changed(self) -> None:
+        if self.overview.documents and self.source is None:
+            self._show_what_is_ready()
+
+    @latest
+    async def _show_what_is_ready(self) -> None:
+        ready = await self.session.watcher.run(_ready)
+        if ready and self.source is None:
+            self._load(ready[0], ready=True)
+
+    @background
+    async def action_method(self) -> None:
+        if not self.overview.documents:
+            return
+        ready = await self.session.watcher.run(_ready)
+        choices = {
+            name: (name + " ✓" * (name in ready), each.spec.summary)
+            for name, each in _sources().items()
+        }
+        heading = "Whose topics? Those without ✓ are learned first"
+        if name := await self.ask(Menu(heading, choices, self.source or "")):
+            self._load(name, name in ready)
+
+    @latest
+    async def _load(self, name: str, ready: bool) -> None:
+        self.source, run = name, self.session.jobs.run_as
+        if not ready and _sources()[name].kind == "classifier":
+            if not await self.confirm("Train", f"Train {name}? It becomes the current model."):
+                return
+            await run(f"Training {name}", verbs.train, Choice(name))
+        topics = await run(
+            f"Topics of {name}",
+            Project.topics,
+            using=name,
+            words=_WORDS,
+            children=_CHILDREN,
+            documents=_DOCUMENTS,
+        )
+        self.topics.clear()
+        for topic in topics:
+            _add(self.topics.root, topic)
+        self.topics.border_title = line(f"{name} · {len(topics):,}")
+        self.topics.cursor_line = 0
+        self._describe()
+
+    @on(Tree.NodeExpanded)
+    def _unfold(self, event: Tree.NodeExpanded[TopicSummary]) -> None:
+        node = event.node
+        if node.data and not node.children:
+            for child in node.data.children:
+                _add(node, child)
+            if more := node.data.more_children:
+                node.add_leaf(Text(f"and {more:,} more", "dim"))
+
+    @property
+    def _topic(self) -> TopicSummary | None:
+        return self.topics.cursor_node.data if self.topics.cursor_node else None
+
+    @on(Tree.NodeHighlighted)
+    def _describe(self) -> None:
+        if (topic := self._topic) is None:
+            return
+        head = joined(
+            joined(line(topic.name, "bold $text-primary"), line(topic.note, MUTED)),
+            joined(*(line(word, ACCENT) for word in topic.words), by=", "),
+            by="\n",
+        )
+        typical = (
+            joined(line(each.id, "bold"), line(each.excerpt, MUTED), by="\n")
+            for each in topic.documents[:_DOCUMENTS_SHOWN]
+        )
+        self._details.update(joined(head, *typical, by="\n\n"))
+
+    async def action_documents(self) -> None:
+        topic = self._topic
+        if topic and topic.documents:
+            ids = tuple(each.id for each in topic.documents)
+            await self.app.show_documents(Chosen(f"Typical of {topic.name}", ids))
+        elif topic:
+            await self.action_search()
+        else:
+            self.action_method()
+
+    async def action_search(self) -> None:
+        if (topic := self._topic) and topic.words:
+            query = " ".join(map(as_value, topic.words[:_WORDS_TO_SEARCH]))
+            await self.app.show_documents(Matching(query))
+
+
+def _add(parent: TreeNode[TopicSummary], topic: TopicSummary) -> None:
+    label = Text.assemble(
+        (one_line(topic.name), "bold"),
+        ("" if topic.weight is None else f" {topic.weight:.2g}", "dim"),
+        "  " + one_line(", ".join(topic.words[:8])),
+    )
+    parent.add(label, topic, allow_expand=bool(topic.children))

@@ -1,0 +1,80 @@
+"""The project as the screens see it: lanes to work in, and what was last read from the file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evapp.tui.lanes import Lane
+
+if TYPE_CHECKING:
+    from evapp.project import Project
+    from evapp.project.corpora import Status
+    from evapp.project.taxonomy import LabelInfo
+
+
+@dataclass(frozen=True)
+class Overview:
+    """One corpus at one moment."""
+
+    corpus: str
+    commits: int | None = None
+    """Changes with anything in the file, other corpora included."""
+    revision: tuple[int, ...] = ()
+    """Changes with this corpus's documents, labels and models."""
+    status: Status | None = None
+    labels: list[LabelInfo] = field(default_factory=list)
+
+    @property
+    def documents(self) -> int:
+        return self.status.documents if self.status else 0
+
+
+class Session:
+    """Each kind of work has a lane, so that a label key never waits for a search or a model."""
+
+    def __init__(
+        self, path: Path, corpus: str, tell: Callable[[str], object], heavy: type[Lane]
+    ) -> None:
+        self.path = path
+        self.writer = Lane(path, corpus, "Saving", tell)
+        self.watcher = Lane(path, corpus, "Reading")
+        self.searcher = Lane(path, corpus, "Searching", tell)
+        self.learner = heavy(path, corpus, "Learning from your labels")
+        self.assessor = heavy(path, corpus, "Estimating quality")
+        self.jobs = heavy(path, corpus, "Working", tell)
+        self._lanes = [lane for lane in vars(self).values() if isinstance(lane, Lane)]
+        self.overview = Overview(corpus)
+
+    @property
+    def corpus(self) -> str:
+        return self.writer.corpus
+
+    def use_corpus(self, name: str) -> None:
+        self.overview = Overview(name)
+        for lane in self._lanes:
+            lane.corpus = name
+
+    async def look(self) -> None:
+        """Bring `overview` up to date. It stays the same object if the file hasn't changed."""
+        overview = await self.watcher.run(_overview, self.overview)
+        if overview.corpus == self.corpus:
+            self.overview = overview
+
+    def close(self) -> None:
+        for lane in self._lanes:
+            lane.close()
+
+
+def _overview(project: Project, last: Overview) -> Overview:
+    commits = project.commits()
+    if commits == last.commits:
+        return last
+    revision = project.revision()
+    if not revision:
+        return Overview(project.corpus, commits)
+    if revision == last.revision:
+        return Overview(project.corpus, commits, revision, last.status, last.labels)
+    return Overview(project.corpus, commits, revision, project.status(), project.labels())

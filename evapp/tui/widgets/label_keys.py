@@ -1,0 +1,135 @@
+"""The labels with their keys, and the model's opinion of each."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from textual import events
+from textual.content import Content
+from textual.message import Message
+
+from evapp.tui.queues import Card
+from evapp.tui.text import ACCENT, KEY, LABEL, MUTED, bar, joined, line, spread
+from evapp.tui.widgets.lines import Lines
+
+if TYPE_CHECKING:
+    from evapp.project.taxonomy import LabelInfo
+
+KEYS = "1234567890abcdfghijkoptvyz"
+"""The other letters are commands."""
+_DIGITS = 10
+_WORTH_SHOWING = 0.05
+_HEAD = 2
+_BAR = 8
+_NARROWEST_COLUMN, _WIDEST_COLUMN = 18, 36
+
+
+class LabelKeys(Lines, can_focus=False):
+    """Each label keeps its key. With more labels than keys, the digits go to the likeliest."""
+
+    @dataclass
+    class Picked(Message):
+        label: str
+
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        self._labels: dict[str, LabelInfo] = {}
+        self._commonest: list[str] = []
+        self._card: Card | None = None
+        self._ticked: Collection[str] | None = None
+        self._names: list[str] = []
+        self._keys: dict[str, str] = {}
+        self._columns = self._rows = 1
+
+    def set_labels(self, labels: Sequence[LabelInfo]) -> None:
+        self._labels = {label.name: label for label in labels}
+        by_use = sorted(labels, key=lambda label: -label.documents)
+        self._commonest = [label.name for label in by_use[:_DIGITS]]
+
+    def show(self, card: Card | None, ticked: Collection[str] | None) -> None:
+        """`ticked` is None unless several labels are being chosen."""
+        if len(self._labels) <= len(KEYS):
+            self._keys = dict(zip(self._labels, KEYS, strict=False))
+        elif not (card and self._card and card.id == self._card.id and self._holds_keys()):
+            likely = [*card.suggested, *card.scores, *card.document.labels] if card else []
+            names = dict.fromkeys(filter(self.knows, likely + self._commonest))
+            self._keys = dict(zip(names, KEYS[:_DIGITS], strict=False))
+        self._card, self._ticked = card, ticked
+        self._names = list(dict.fromkeys([*self._keys, *(ticked or ())]))
+        self.on_resize()
+
+    def knows(self, label: str) -> bool:
+        return label in self._labels
+
+    def label_for(self, key: str | None) -> str | None:
+        return next((name for name, its_key in self._keys.items() if its_key == key), None)
+
+    def _holds_keys(self) -> bool:
+        """Keys mustn't move under a person's fingers just because the counts have changed."""
+        return len(self._keys) == _DIGITS and self._keys.keys() <= self._labels.keys()
+
+    def on_resize(self) -> None:
+        longest = max(map(cell_len, self._names), default=0) + len(" 1 ✓  100% ")
+        wanted = min(max(longest, _NARROWEST_COLUMN), _WIDEST_COLUMN)
+        if len(self._labels) > _DIGITS:
+            wanted = 24  # whatever the names, so that the panel keeps its height
+        self._columns = max(self.text_width // wanted, 1)
+        self._rows = max(math.ceil(len(self._names) / self._columns), 1)
+        self.set_line_count(_HEAD + self._rows)
+
+    def on_click(self, event: events.Click) -> None:
+        if place := event.get_content_offset(self):
+            row = self.scroll_offset.y + place.y - _HEAD
+            index = place.x * self._columns // self.text_width * self._rows + row
+            if 0 <= row < self._rows and index < len(self._names):
+                self.post_message(self.Picked(self._names[index]))
+
+    def line_at(self, number: int) -> Content:
+        width = self.text_width
+        if number < _HEAD:
+            return (self._reasons() if number else self._offer()).truncate(width, ellipsis=True)
+        if number >= _HEAD + self._rows:
+            return Content()
+        names = self._names[number - _HEAD :: self._rows]
+        each = (width + 2) // self._columns - 2
+        return Content("  ").join(self._cell(name, each) for name in names)
+
+    def _chosen(self) -> list[str]:
+        if self._ticked is not None:
+            return list(self._ticked)
+        return list(filter(self.knows, self._card.suggested)) if self._card else []
+
+    def _offer(self) -> Content:
+        """What Enter will do."""
+        if not self._labels:
+            return Content.assemble("Press ", ("l", KEY), " to name your first label.")
+        if self._card is None:
+            return Content()
+        if chosen := self._chosen():
+            return Content.assemble(("⏎ ", KEY), line(", ".join(chosen), f"bold {LABEL}"))
+        return line("No suggestion" if self._ticked is None else "Tick what applies", MUTED)
+
+    def _reasons(self) -> Content:
+        if not self._card or not self._card.words:
+            return Content()
+        words = joined(*(line(word, ACCENT) for word in self._card.words), by=", ")
+        return Content.assemble(("  from ", MUTED), words)
+
+    def _cell(self, name: str, width: int) -> Content:
+        chance = self._card.scores.get(name, 0) if self._card else 0
+        chosen = name in self._chosen()
+        tick = "" if self._ticked is None else "■ " if chosen else "□ "
+        style = f"bold {LABEL}" if chosen else ""
+        left = Content.assemble((f"{self._keys.get(name, ' ')} ", KEY), (tick, style))
+        right = Content()
+        if chance >= _WORTH_SHOWING:
+            right = Content.styled(f"{chance:3.0%}", style)
+            if width >= _WIDEST_COLUMN:
+                right = bar(chance, _BAR, "$success" if chosen else "$primary") + " " + right
+        elif width >= _WIDEST_COLUMN and name in self._labels:
+            right = Content.styled(f"{self._labels[name].documents:,}", "$foreground 35%")
+        return spread(left + line(name, style), right, width)
