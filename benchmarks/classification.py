@@ -1,25 +1,21 @@
-"""Accuracy, calibration and speed of the default classifier, beside scikit-learn's.
+"""A classifier's accuracy and calibration, and how well `label suspects` finds mistakes.
 
 python benchmarks/classification.py quality CORPORA [--using embeddings]
-python benchmarks/classification.py speed CORPORA
 python benchmarks/classification.py suspects CORPORA --only 20newsgroups
 """
 
 import argparse
 import random
-import sys
 import tempfile
 from pathlib import Path
 
 import evapp
-from common import EVAPP, print_markdown, read, timed, write
+from common import print_markdown, read
 
 CORPORA = ["20newsgroups", "reuters", "fudan", "banking77"]
-PEER = [sys.executable, Path(__file__).with_name("scikit_learn_peer.py")]
 PRECISION = 0.95
 FLIPPED = 0.05
 SUSPECTS = 100
-REPEATS = 3
 
 
 def quality(corpus, folder, options):
@@ -43,33 +39,6 @@ def quality(corpus, folder, options):
     }
 
 
-def speed(corpus, folder, options):
-    """Seconds for whole processes: the best of a few runs, taken in turn."""
-    train, test = (
-        write(folder / f"{name}.jsonl", read(corpus, name)) for name in ("train", "test")
-    )
-    runs = []
-    for repeat in range(REPEATS):
-        ours, theirs = [*EVAPP, "--db", folder / f"{repeat}.db"], folder / "peer.model"
-        runs.append(
-            [
-                timed(*ours, "add", train)[0] + timed(*ours, "train")[0],
-                timed(*PEER, "fit", train, theirs)[0],
-                timed(*ours, "predict", test, "--json")[0],
-                timed(*PEER, "predict", test, theirs)[0],
-            ]
-        )
-    learning, fitting, predicting, their_predicting = map(min, zip(*runs, strict=True))
-    return {
-        "add and train": learning,
-        "scikit-learn's fit": fitting,
-        "times as long": learning / fitting,
-        "predict": predicting,
-        "scikit-learn's predict": their_predicting,
-        "times as fast": their_predicting / predicting,
-    }
-
-
 def suspects(corpus, folder, options):
     records, chance = read(corpus, "train"), random.Random(0)
     labels = sorted({label for record in records for label in record["labels"]})
@@ -84,7 +53,7 @@ def suspects(corpus, folder, options):
 
 
 def main():
-    jobs = {job.__name__: job for job in (quality, speed, suspects)}
+    jobs = {job.__name__: job for job in (quality, suspects)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("job", choices=jobs)
     parser.add_argument("corpora", type=Path)

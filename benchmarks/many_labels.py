@@ -1,4 +1,4 @@
-"""Peak memory and time of training on very many labels. Needs a POSIX system, for the memory.
+"""Peak memory and time of training on very many labels.
 
     python benchmarks/many_labels.py CORPORA [--documents 200000] [--labels 5000]
 
@@ -6,15 +6,13 @@ A document is a few stretches of real posts and stories, and its labels say whic
 """
 
 import argparse
-import json
 import random
-import resource
-import sys
 import tempfile
 from itertools import accumulate
 from pathlib import Path
 
-from common import EVAPP, Passages, print_markdown, timed, write
+from common import Passages, print_markdown, write
+from processes import evapp
 
 WORDS = 100
 TESTED = 2000
@@ -45,28 +43,13 @@ def main():
     ]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        evapp = [*EVAPP, "--db", folder / "project.db"]
-        timed(
-            *evapp, "add", write(folder / "a.jsonl", documents(subjects, options.documents, chance))
-        )
-        seconds, _ = timed(*evapp, "train")
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        test = write(folder / "b.jsonl", documents(subjects, TESTED, chance))
-        result = json.loads(timed(*evapp, "evaluate", test, "--json")[1])
-    peak = usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
-    print_markdown(
-        ["documents", "labels", "train s", "peak GB", "micro F1", "F1 at 5"],
-        [
-            [
-                options.documents,
-                options.labels,
-                seconds,
-                peak,
-                result["micro_f1"]["value"],
-                result["f1_at_5"],
-            ]
-        ],
-    )
+        db, train, test = (folder / name for name in ("project.db", "train.jsonl", "test.jsonl"))
+        evapp(db, "add", write(train, documents(subjects, options.documents, chance)))
+        trained = evapp(db, "train")
+        write(test, documents(subjects, TESTED, chance))
+        (result,) = evapp(db, "evaluate", test, "--json").lines
+    figures = trained.seconds, trained.megabytes, result["micro_f1"]["value"], result["f1_at_5"]
+    print_markdown(["train s", "peak MB", "micro F1", "F1 at 5"], [figures])
 
 
 if __name__ == "__main__":

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import product
-
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
@@ -14,9 +12,10 @@ from evapp.prediction.probabilities import Calibration, best_columns
 _CANDIDATES = 32
 """With several labels, only each document's best few are ever in question."""
 _SHARPNESS_RANGE = (-4.0, 4.0)
-_OFFSET_PENALTY = 4.0
-_THRESHOLDS = sorted(np.arange(0.15, 0.71, 0.025), key=lambda threshold: abs(threshold - 0.5))
-_RARITY_POWERS = (0.0, 0.05, 0.1, 0.2)
+_OFFSET_PENALTY = 20.0
+_THRESHOLDS = sorted(np.arange(0.2, 0.81, 0.025), key=lambda threshold: abs(threshold - 0.5))
+_RARITY_POWER = 0.2
+_LOWEST_FACTOR = 0.3
 _MACRO_WEIGHT = 0.25
 
 
@@ -70,7 +69,11 @@ def _thresholds(
     held_out_sizes: np.ndarray,
     sizes: np.ndarray,
 ) -> np.ndarray:
-    """Those with the best F1. Most labels are too rare to tune alone, so they go by rarity."""
+    """Those with the best F1 on held-out documents.
+
+    A label's best threshold is half its F1, so lower for rare
+    labels. They have too few held-out examples to show how much, so it goes by their size.
+    """
     first = predicted == predicted.max(axis=1, keepdims=True)
 
     def quality(thresholds: np.ndarray) -> float:
@@ -80,9 +83,8 @@ def _thresholds(
         seen = held_out_sizes > 0
         return right.sum() / total.sum() + _MACRO_WEIGHT * (right[seen] / total[seen]).mean()
 
-    rarity = sizes / sizes.max()
-    candidates = (top * rarity**power for power, top in product(_RARITY_POWERS, _THRESHOLDS))
-    return max(candidates, key=quality).astype(np.float32)
+    factors = ((sizes / sizes.max()) ** _RARITY_POWER).clip(min=_LOWEST_FACTOR)
+    return max((top * factors for top in _THRESHOLDS), key=quality).astype(np.float32)
 
 
 def _softened(outcomes: np.ndarray) -> np.ndarray:

@@ -86,6 +86,8 @@ class Predicting:
                 ranking = as_labelled_now(self._predictor.rank(documents), self._labels)
                 predictions = self._predictions(ids, ranking, documents)
             yield from predictions
+        if not done:
+            self._workspace.monitor.notice("There were no documents to predict.")
 
     def of_stored(self, keys: Sequence[int] | np.ndarray) -> Iterator[Prediction]:
         """Documents that are removed meanwhile are left out."""

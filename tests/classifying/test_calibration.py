@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from scipy.special import expit, softmax
+from scipy.stats import binomtest
+
+from evapp.learning.calibration import calibrate
+from evapp.prediction.intervals import wilson
+from evapp.prediction.precision import floor_for_precision, raised_for_drift
+from evapp.prediction.probabilities import GONE, NONE, Ranking
+
+
+def test_the_temperature_of_a_softmax_is_recovered():
+    random = np.random.default_rng(0)
+    scores = random.standard_normal((5000, 6))
+    truth = random.multinomial(1, softmax(3 * scores, axis=1)).astype(bool)
+    assert calibrate(scores, truth, False, truth.sum(axis=0)).slope == pytest.approx(3, rel=0.08)
+
+
+def test_each_labels_sigmoid_is_recovered():
+    random = np.random.default_rng(0)
+    scores = random.standard_normal((4000, 3))
+    chances = expit(2 * scores + [0, -2, 1])
+    truth = random.random(scores.shape) < chances
+    calibration = calibrate(scores, truth, True, truth.sum(axis=0))
+    assert np.abs(calibration.probabilities(scores) - chances).mean() < 0.015
+    # For calibrated probabilities, the best threshold is half the best F1.
+    assert ((calibration.thresholds > 0.25) & (calibration.thresholds < 0.55)).all()
+
+
+def test_a_few_successes_do_not_make_for_certainty():
+    truth = np.eye(2, dtype=bool)[[0, 1, 0, 1]]
+    calibration = calibrate(truth * 2.0 - 1, truth, False, truth.sum(axis=0))
+    assert 0.6 < calibration.probabilities(np.array([[50.0, -50]])).max() <= 5 / 6
+
+
+@pytest.mark.parametrize(("right", "trials"), [(0, 7), (5, 7), (7, 7), (940, 1000)])
+def test_intervals_are_scipys(right, trials):
+    expected = binomtest(right, trials).proportion_ci(method="wilson")
+    assert wilson(np.array(right), np.array(trials)) == pytest.approx(tuple(expected), abs=1e-4)
+
+
+def test_the_floor_gives_the_precision_on_fresh_and_on_harder_documents():
+    random = np.random.default_rng(0)
+
+    def trials(ease, count=5000):
+        chances = random.beta(ease, 1, count)
+        return np.column_stack([chances, random.random(count) < chances])
+
+    def precision(tried, floor):
+        return tried[tried[:, 0] >= floor, 0].mean()
+
+    floors = sorted(floor_for_precision(trials(8), 0.9) for _ in range(50))
+    floor, fresh, harder = floors[25], trials(8, 200_000), trials(2)
+    delivered = np.array([precision(fresh, each) for each in floors])
+    assert (delivered > 0.9).mean() > 0.8 and delivered == pytest.approx(0.91, abs=0.02)
+    assert raised_for_drift(floor, fresh[:, 0], 0.9) == floor
+    assert precision(harder, floor) < 0.85
+    raised = raised_for_drift(floor, harder[:, 0], 0.9)
+    assert precision(harder, raised) == pytest.approx(0.9, abs=0.015)
+    assert raised_for_drift(floor, np.array([floor]), 0.9) == floor
+
+
+def test_ten_successes_cannot_show_a_high_precision():
+    assert floor_for_precision(np.ones((10, 2)), 0.95) is None
+
+
+def test_merged_labels_pool_their_chances_and_deleted_ones_lose_theirs():
+    ranking = Ranking(
+        np.array([[1, 2, 3], [4, NONE, 1]]),
+        np.array([[0.4, 0.35, 0.25], [0.7, 0.2, 0.1]]),
+        np.zeros((2, 3), bool),
+    )
+    now = ranking.relabelled(np.array([[1, 2, 2], [GONE, NONE, 1]]))
+    assert now.labels.tolist() == [[2, 1, GONE], [NONE, 1, GONE]]
+    assert now.probabilities == pytest.approx(np.array([[0.6, 0.4, 0], [0.2, 0.1, 0]]))
+    assert now.given.tolist() == [[True, False, False], [False, False, False]]

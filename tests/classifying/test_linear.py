@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array, issparse
+from sklearn.naive_bayes import MultinomialNB
+
+from evapp.api import Cancelled
+from evapp_linear import svm, weights
+from evapp_linear.bayes import SMOOTHING, fit_bayes
+from evapp_linear.neighbours import closeness
+from evapp_linear.solver import BIAS_FEATURE, Problem, solve
+from evapp_linear.validation import Validation, choose_shares
+from evapp_linear.weights import Features, unit_rows
+
+
+def made_up(documents=300, labels=4):
+    random = np.random.default_rng(0)
+    classes = random.integers(labels, size=documents)
+    rates = 0.05 + 0.6 * (random.random((labels, 80)) < 0.1)
+    sparse = unit_rows(csr_array(random.poisson(rates[classes]).astype(np.float32)))
+    dense = (0.2 * random.standard_normal((documents, 3))).astype(np.float32)
+    return Features(sparse, dense), np.eye(labels, dtype=bool)[classes]
+
+
+def quiet(done, total):
+    pass
+
+
+def test_the_solver_stops_where_the_gradient_is_zero():
+    features, targets = made_up()
+    emphasis = np.random.default_rng(1).uniform(0.2, 2, (80, 4)).astype(np.float32)
+    problem = Problem(features, targets, np.ones(targets.shape, np.float32), 2, emphasis)
+    found = problem.weights(solve(problem, 100, start=solve(problem, 3)))
+    signs = np.where(targets, 1, -1)
+    pull = 2 * problem.cost * signs * np.maximum(1 - signs * found.scores(features), 0)
+    assert found.sparse / emphasis == pytest.approx(features.sparse.T @ pull, abs=2e-3)
+    assert found.dense == pytest.approx(features.dense.T @ pull, abs=2e-3)
+    assert (found.bias + 1) / BIAS_FEATURE == pytest.approx(pull.sum(axis=0), abs=2e-2)
+
+
+def test_naive_bayes_is_scikit_learns():
+    features, targets = made_up()
+    theirs = MultinomialNB(alpha=SMOOTHING).fit(features.sparse, targets.argmax(axis=1))
+    expected = theirs.feature_log_prob_ - theirs.feature_log_prob_.mean(axis=0)
+    assert fit_bayes(features, csr_array(targets)).sparse == pytest.approx(expected.T, abs=1e-4)
+
+
+def test_closeness_is_about_the_nearest_examples_cosine():
+    examples = np.array([[1, 0], [0.6, 0.8], [0, 1]], np.float32)
+    targets = csr_array(np.array([[1, 0, 0], [0, 1, 0], [0, 1, 0]], bool))
+    assert closeness(examples[:1], examples, targets)[0] == pytest.approx([1, 0.6, 0], abs=1e-3)
+
+
+def test_the_blend_favours_the_member_that_was_right():
+    random, (_, targets) = np.random.default_rng(0), made_up()
+    useless, good = random.standard_normal((2, *targets.shape))
+    shares = choose_shares([useless, good + 2 * targets], targets, prior=[1.5, 0.5])
+    assert shares[1] > 4 * shares[0]
+
+
+def test_held_out_scores_owe_nothing_to_held_out_labels():
+    features, targets = made_up()
+    validation, changed = Validation(300, [np.arange(60)]), targets.copy()
+    changed[:60] = np.roll(changed[:60], 1, axis=1)
+    first, second = (
+        svm.Machines(features, csr_array(each), False, 0, emphasise=True).fit(validation, quiet)
+        for each in (targets, changed)
+    )
+    assert first.held_out == pytest.approx(second.held_out, abs=1e-5)
+    assert first.weights.sparse != pytest.approx(second.weights.sparse, abs=1e-2)
+
+
+def test_sampling_and_pruning_for_many_labels_cost_little_accuracy(monkeypatch):
+    features, targets = made_up(3000, labels=40)
+    validation = Validation(3000, [np.arange(600)])
+
+    def accuracy():
+        member = svm.Machines(features, csr_array(targets), True, 0).fit(validation, quiet)
+        held_out = targets[np.arange(600), member.held_out.argmax(axis=1)].mean()
+        final = targets[np.arange(3000), member.weights.scores(features).argmax(axis=1)].mean()
+        return held_out, final, member.weights.sparse
+
+    *whole, _ = accuracy()
+    monkeypatch.setattr(svm, "MOST_NEGATIVES", 1200)
+    monkeypatch.setattr(svm, "MOST_LABELS_A_GROUP", 8)
+    monkeypatch.setattr(weights, "MOST_WEIGHTS", 0)
+    monkeypatch.setattr(weights, "FEWEST_WEIGHTS_A_LABEL", 70)
+    *lean, kept = accuracy()
+    assert issparse(kept) and kept.nnz == 40 * 70
+    assert lean == pytest.approx(whole, abs=0.03)
+
+
+def test_cancelling_stops_the_threads():
+    features, targets = made_up()
+
+    def cancel(done, total):
+        raise Cancelled
+
+    endless = svm.Machines(features, csr_array(targets), False, 0, steps=10**9)
+    with pytest.raises(Cancelled):
+        endless.fit(Validation(300, []), cancel)
