@@ -2,12 +2,13 @@
 
     python benchmarks/ranking_speed.py CORPORA [--documents 1000000 --no-peer]
 
-Needs the extra `bench`. Queries are asked one at a time, and evapp's come with snippets.
+Needs the extra `bench`. Queries are asked one at a time. bm25s gives only ids and scores.
 """
 
 import argparse
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -32,8 +33,10 @@ def evapp_rows(documents, queries, scratch):
     yield "evapp index, the whole process (s)", timed(*EVAPP, "--db", db, "index")[0], ""
     with evapp.open(db) as project:
         for mode in ("keyword", "hybrid"):
-            times = latencies(lambda query, mode=mode: project.search(query, mode=mode), queries)
-            yield f"evapp {mode} query (ms)", *times
+            bare = latencies(lambda q, mode=mode: next(project.search_many(q, mode=mode)), queries)
+            yield f"evapp {mode} query (ms)", *bare
+            shown = latencies(partial(project.search, mode=mode), queries)
+            yield f"evapp {mode} query, with documents and snippets (ms)", *shown
         ids = [document["id"] for document in documents[:: len(documents) // len(queries)]]
         yield "evapp similar (ms)", *latencies(project.similar, ids)
 

@@ -17,7 +17,7 @@ MOST_TERMS = 128
 """How many of a document's words are sought in others."""
 MOST_HOLDERS = 20_000
 """A word in more documents than this says the least about any of them, and costs the most."""
-PRETRAINED_WEIGHT = 2.0
+PRETRAINED_WEIGHT = 4.0
 """What a pretrained model counts for, beside 1 each for shared words and the default vectors."""
 
 
