@@ -27,5 +27,5 @@ $(VENV)/installed: pyproject.toml | $(VENV)/pyvenv.cfg
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml | $(VENV)/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev,embeddings]"
 	touch $@ $(VENV)/installed

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from evapp import Cancelled, Monitor
+from evapp import Cancelled, Monitor, UsageError
 from evapp import open as open_project
 from evapp.engine import indexing
 from evapp.intake import ReadOptions
@@ -205,6 +205,6 @@ def test_other_commands_take_the_reading_options(run, add, write, project):
 
 def test_file_names_in_a_list_are_not_stored_as_texts(project, write):
     write("a.txt", "one")
-    with pytest.raises(evapp.UsageError, match="Path"):
+    with pytest.raises(UsageError, match="Path"):
         project.add(["a.txt"])
     assert project.add(["a.txt", "a text." * 1000], index=False).added == 2
