@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,13 +42,13 @@ class Retrieval:
 
 def evaluate(
     workspace: Workspace,
-    records: Sequence[Record] | None,
+    inputs: Iterable[Record] | None,
     using: str | None,
     options: Mapping[str, Any] | None,
 ) -> Retrieval:
     """Among the records or, without any, among the corpus's own labelled documents."""
     with workspace.reading_documents() as snapshot:
-        reviews = workspace.reviews()
+        reviews, records = workspace.reviews(), None if inputs is None else list(inputs)
         judged = reviews.decisions if records is None else records
         labels = [each.labels or () for each in judged]
         chosen = _choose(labels, workspace.monitor)

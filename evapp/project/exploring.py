@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from evapp.api import EvappError, Problem, Record
+from evapp.api import Problem
 from evapp.project.base import OneOrMore, Verbs, listed
+from evapp.project.classifying import good_records
 
 if TYPE_CHECKING:
     from evapp.intake import ReadOptions
@@ -56,25 +57,15 @@ class Exploring(Verbs):
         using: str | None = None,
         options: Mapping[str, Any] | None = None,
         reading: ReadOptions | None = None,
+        left_out: list[Problem] | None = None,
     ) -> Retrieval:
         """How well labelled documents retrieve others of their label, by a representation.
 
-        They are `inputs`, as for `add`, or else the corpus's own. The representation learns from
-        the corpus alone, and never sees a label.
+        They are `inputs`, read as `predict` reads them, or else the corpus's own. The
+        representation learns from the corpus alone, and never sees a label.
         """
         from evapp.learning.retrieval import evaluate
 
-        self._workspace.corpus()
-        records = None if inputs is None else self._every_record(inputs, reading)
-        return evaluate(self._workspace, records, using, options)
-
-    def _every_record(self, inputs: Any, reading: ReadOptions | None) -> list[Record]:
-        from evapp.intake import ReadOptions, read_records
-
-        workspace, records = self._workspace, []
-        reading = reading or ReadOptions()
-        for item in read_records(inputs, workspace.registry, reading, workspace.monitor):
-            if isinstance(item, Problem):
-                raise EvappError(f"{item}. Mend it, so that the figures are for the whole file.")
-            records.append(item)
-        return records
+        workspace = self._workspace
+        records = None if inputs is None else good_records(workspace, inputs, reading, left_out)
+        return evaluate(workspace, records, using, options)

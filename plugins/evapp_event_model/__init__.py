@@ -59,7 +59,7 @@ def evapp_representations() -> list[Spec]:
         Spec(
             "lda",
             "Latent Dirichlet allocation on the commonest words",
-            "evapp_event_model.lda:Lda",
+            "evapp_event_model.lda:WordLda",
             options=(
                 *_TOPICS,
                 _ESTIMATE,

@@ -21,7 +21,7 @@ _SMALL_VOCABULARY = 2000
 """Where fewer words than this reach the usual count, rarer ones are too precious to drop."""
 _TOKENS_READ = 15_000_000
 """Passes are chosen so as to read about this many tokens in all."""
-_MOST_PASSES = 50
+_FEWEST_PASSES, _MOST_PASSES = 2, 50
 _TOKENS_A_STEP = 200_000
 
 
@@ -69,7 +69,8 @@ class Cbow:
     ) -> None:
         """In short steps, since gensim can neither report progress nor be stopped within one."""
         tokens = sum(map(len, text))
-        passes = self.word_passes or int(np.clip(round(_TOKENS_READ / tokens), 1, _MOST_PASSES))
+        usual = min(max(round(_TOKENS_READ / tokens), _FEWEST_PASSES), _MOST_PASSES)
+        passes = self.word_passes or usual
         random = np.random.default_rng(context.seed)
         order = np.concatenate([random.permutation(len(text)) for _ in range(passes)])
         steps = np.array_split(order, min(len(order), 1 + passes * tokens // _TOKENS_A_STEP))

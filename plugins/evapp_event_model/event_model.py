@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from evapp.api import Context, Documents, State, Topic, UsageError, Vocabulary
 from evapp_event_model.corpus import commonest, sample, word_uses
 
-_WORDS_A_CLASS = 5
+_WORDS_A_CLASS = 20
 """The fewest, on average: this is what shrinks the number of classes in a small corpus."""
 _KMEANS_ITERATIONS = 20
 _SEEDS_A_CLUSTER = 10
@@ -28,7 +28,8 @@ class EventModel:
     def fit(self, documents: Documents, context: Context) -> State:
         words = context.representation(self.words, **self.word_options)
         learned, vectors = words.word_vectors()
-        uses = word_uses(sample(documents, context.seed))
+        documents = sample(documents, context.seed)
+        uses = word_uses(documents)
         places = commonest(uses[learned], len(learned))
         terms, vectors = learned[places], vectors[places]
 
@@ -39,9 +40,10 @@ class EventModel:
             sizes = np.bincount(class_of_word, uses[terms])
             class_of_word = cluster(centres, sizes, self.merge, context.seed)[0][class_of_word]
         members = membership(terms, class_of_word, len(uses))
-        # The first class is the most used, which gives the numbers that people see some meaning.
+        # The largest first, which also settles the order of classes that are equally topical.
         members = members[:, np.argsort(-(uses @ members), kind="stable")]
-        return {"words": words, "members": members, "uses": uses.astype(np.float32)}
+        order = np.argsort(-_topicality(documents.counts, members), kind="stable")
+        return {"words": words, "members": members, "uses": uses.astype(np.float32), "order": order}
 
     def transform(self, state: State, documents: Documents) -> np.ndarray:
         return rescale((documents.counts @ state["members"]).toarray(), self.floor)
@@ -50,17 +52,31 @@ class EventModel:
         return state["words"].word_vectors()
 
     def topics(self, state: State, vocabulary: Vocabulary, labels: Sequence[str]) -> list[Topic]:
+        """The most topical classes first, each with its commonest words first."""
         members, uses = state["members"].tocsc(), state["uses"]
-        sizes = uses @ members
+        classes, shares = np.split(members.indices, members.indptr[1:-1]), uses @ members
+        shares /= shares.sum()
         topics = []
-        for column, terms in enumerate(np.split(members.indices, members.indptr[1:-1])):
-            words = [
-                vocabulary.words[term] for term in terms[np.argsort(-uses[terms], kind="stable")]
-            ]
+        for number, column in enumerate(state["order"].tolist(), 1):
+            terms = classes[column][np.argsort(-uses[classes[column]], kind="stable")]
+            words = [vocabulary.words[term] for term in terms]
             note = f"{len(words):,} word{'s' * (len(words) > 1)}"
-            share = float(sizes[column] / sizes.sum())
-            topics.append(Topic(f"class {column + 1}", words, share, note, column=column))
+            share = float(shares[column])
+            topics.append(Topic(f"class {number}", words, share, note, column=column))
         return topics
+
+
+def _topicality(counts: csr_array, members: csr_array) -> np.ndarray:
+    """For each class, how often and how far beyond chance its different words meet in a document.
+
+    The largest classes are of words such as "also" and "said", which would make a dull first page.
+    """
+    distinct = (counts > 0).astype(np.float32) @ members
+    lengths = distinct.sum(axis=1)
+    shares = distinct.sum(axis=0) / lengths.sum()
+    pairs = (distinct * distinct - distinct).sum(axis=0)
+    by_chance = shares**2 * (lengths * (lengths - 1)).sum()
+    return np.sqrt((distinct > 2).sum(axis=0)) * np.log((pairs + 1) / (by_chance + 1))
 
 
 def rescale(counts: np.ndarray, floor: float) -> np.ndarray:
@@ -79,7 +95,8 @@ def cluster(
 ) -> tuple[np.ndarray, np.ndarray]:
     """K-means on directions. Gives each vector's cluster, and the centres; none is empty.
 
-    Vectors weigh as much as they are used, so that classes aren't spent on the rarest words.
+    A vector weighs the square root of its uses: with equal weights, classes are spent on the rarest
+    words, and with full ones each common word takes a class to itself.
     """
     from sklearn.cluster import KMeans, kmeans_plusplus
     from sklearn.preprocessing import normalize
@@ -87,7 +104,7 @@ def cluster(
 
     # Words that only ever occur together can share a vector, and K-means needs distinct points.
     points, point_of_vector = np.unique(normalize(vectors).round(3), axis=0, return_inverse=True)
-    weights = np.bincount(point_of_vector.ravel(), uses)
+    weights = np.sqrt(np.bincount(point_of_vector.ravel(), uses))
     seeds = np.argsort(-weights, kind="stable")[: _SEEDS_A_CLUSTER * most]
     with threadpool_limits(1):  # threads add their sums up in any order, which isn't repeatable
         start, _ = kmeans_plusplus(

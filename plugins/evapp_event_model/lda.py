@@ -9,6 +9,8 @@ from scipy.sparse import csr_array
 from scipy.special import digamma
 
 from evapp.api import Context, State
+from evapp_event_model.corpus import commonest
+from evapp_event_model.event_model import cluster, membership
 from evapp_event_model.topic_model import BLOCK, TopicModel
 
 DOCUMENT_PRIOR = 0.15
@@ -16,6 +18,8 @@ TOPIC_PRIOR = 0.02
 _PASSES = {"variational": 20, "map": 120}
 _INFERENCE_STEPS = 40
 """Fixed, so that a document's vector doesn't depend on when others in its batch converge."""
+_LITTLE_TEXT = 100_000
+"""With fewer counts than this, topics that start at random stay close to random."""
 _TASK = "Learning topics"
 _TINY = np.float32(1e-20)
 
@@ -39,6 +43,17 @@ class Lda(TopicModel):
         return _shares(mixtures)
 
 
+class WordLda(Lda):
+    def __init__(self, vocabulary: int, **options: Any) -> None:
+        super().__init__(**options)
+        self.vocabulary = vocabulary
+
+    def members(self, uses: np.ndarray, context: Context) -> csr_array:
+        """Each of the commonest words is an input of its own."""
+        terms = commonest(uses, self.vocabulary)
+        return membership(terms, np.arange(len(terms)), len(uses))
+
+
 def _variational_weights(
     counts: csr_array, topics: int, passes: int, context: Context
 ) -> np.ndarray:
@@ -57,6 +72,10 @@ def _variational_weights(
         mean_change_tol=0.01,
         random_state=context.seed,
     )
+    if counts.nnz < _LITTLE_TEXT:
+        model.partial_fit(counts[:1])  # makes the attributes that are replaced here
+        model.components_ = _clustered_start(counts, topics, context.seed)
+        model.exp_dirichlet_component_ = _geometric_means(model.components_)
     for done in range(passes):
         context.progress(_TASK, done, passes)
         model.partial_fit(counts)
@@ -67,6 +86,8 @@ def _likeliest_weights(counts: csr_array, topics: int, passes: int, context: Con
     """The maximum a posteriori estimate by EM, with the priors as added counts."""
     random = np.random.default_rng(context.seed)
     weights = _shares(random.gamma(100, size=(topics, counts.shape[1])).astype(np.float32))
+    if counts.nnz < _LITTLE_TEXT:
+        weights = _shares(_clustered_start(counts, topics, context.seed))
     mixtures = random.exponential(size=(counts.shape[0], topics)).astype(np.float32)
     for done in range(passes):
         context.progress(_TASK, done, passes)
@@ -78,6 +99,17 @@ def _likeliest_weights(counts: csr_array, topics: int, passes: int, context: Con
             shares[:] = DOCUMENT_PRIOR + shares * (unexplained @ weights.T)
         weights = _shares(TOPIC_PRIOR + weights * evidence)
     return weights
+
+
+def _clustered_start(counts: csr_array, topics: int, seed: int) -> np.ndarray:
+    """Topics by inputs: the counts of a cluster of documents each, smoothed."""
+    from sklearn.feature_extraction.text import TfidfTransformer
+    from sklearn.utils.extmath import randomized_svd
+
+    weighted = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
+    directions, strengths, _ = randomized_svd(weighted, topics, random_state=seed)
+    topic_of_document, _ = cluster(directions * strengths, np.ones(len(directions)), topics, seed)
+    return 1 + (topic_of_document == np.arange(topics)[:, None]).astype(np.float32) @ counts
 
 
 def _geometric_means(dirichlets: np.ndarray) -> np.ndarray:

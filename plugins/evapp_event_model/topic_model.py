@@ -10,8 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import Context, Documents, State, Topic, Vocabulary
-from evapp_event_model.corpus import commonest, sample, word_uses
-from evapp_event_model.event_model import membership
+from evapp_event_model.corpus import sample, word_uses
 
 _MOST_DOCUMENTS = 20_000
 _MOST_COUNTS = 2_000_000
@@ -23,8 +22,8 @@ BLOCK = 512
 
 
 class TopicModel(ABC):
-    def __init__(self, topics: int, passes: int, **inputs: Any) -> None:
-        self.most_topics, self.passes, self.inputs = topics, passes, inputs
+    def __init__(self, topics: int, passes: int, **class_options: Any) -> None:
+        self.most_topics, self.passes, self.class_options = topics, passes, class_options
 
     @abstractmethod
     def learn(self, counts: csr_array, topics: int, context: Context) -> State:
@@ -35,11 +34,9 @@ class TopicModel(ABC):
         """Documents by topics."""
 
     def members(self, uses: np.ndarray, context: Context) -> csr_array:
-        """Terms by inputs: the commonest words if a `vocabulary` is given, else word classes."""
-        if "vocabulary" in self.inputs:
-            terms = commonest(uses, self.inputs["vocabulary"])
-            return membership(terms, np.arange(len(terms)), len(uses))
-        classes = context.representation("em", merge=0, **self.inputs).state["members"].copy()
+        """Terms by inputs: the Event Model's word classes."""
+        event_model = context.representation("em", merge=0, **self.class_options)
+        classes = event_model.state["members"].copy()
         classes.resize(len(uses), classes.shape[1])  # words may have come since it was learned
         return classes
 
