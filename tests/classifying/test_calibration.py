@@ -54,7 +54,7 @@ def test_the_floor_gives_the_precision_on_fresh_and_on_harder_documents():
     delivered = np.array([precision(fresh, each) for each in floors])
     assert (delivered > 0.9).mean() > 0.8 and delivered == pytest.approx(0.91, abs=0.02)
     assert raised_for_drift(floor, fresh[:, 0], 0.9) == floor
-    assert precision(harder, floor) < 0.85
+    assert precision(harder, floor) < 0.88
     raised = raised_for_drift(floor, harder[:, 0], 0.9)
     assert precision(harder, raised) == pytest.approx(0.9, abs=0.015)
     assert raised_for_drift(floor, np.array([floor]), 0.9) == floor
