@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from evapp.api import Cancelled
+from evapp_linear.sampling import Sampler
 from evapp_linear.solver import Problem, solve
 from evapp_linear.validation import Member, Validation
 from evapp_linear.weights import Features, as_array, side_by_side, with_data
@@ -22,8 +23,9 @@ MOST_LABELS_A_GROUP = 64
 MOST_CELLS_A_GROUP = 4_000_000
 """Documents times labels. With MOST_THREADS, it bounds the memory of training."""
 MOST_THREADS = 4
-MOST_NEGATIVES = 20_000
-"""Beyond about this many, the documents that have none of a group's labels are sampled."""
+MOST_CELLS = 30_000_000
+"""Documents times labels. Beyond it, each group learns from a sample of the documents."""
+SAMPLED_GROUP = 16
 STEPS = 18
 WARM_STEPS = 10
 PRIOR_DOCUMENTS = 10
@@ -46,7 +48,9 @@ class Machines:
     steps: int = STEPS
 
     def fit(self, validation: Validation, progress: Callable[[int, int], None]) -> Member:
-        groups = self._groups()
+        sampled = math.prod(self.targets.shape) > MOST_CELLS
+        sampler = Sampler(self.features, validation.rows, self.seed) if sampled else None
+        groups = self._groups(sampled)
         total = len(groups) * (len(validation.folds) * self.steps + self._final_steps(validation))
         ticks: list[None] = []
         stop = Event()
@@ -59,7 +63,7 @@ class Machines:
         # SciPy's products release the GIL. BLAS's own threads would only fight ours.
         with threadpool_limits(1), ThreadPoolExecutor(_threads()) as pool:
             try:
-                jobs = [pool.submit(self._fit_group, g, validation, tick) for g in groups]
+                jobs = [pool.submit(self._fit_group, g, validation, sampler, tick) for g in groups]
                 while wait(jobs, timeout=0.1).not_done:
                     progress(len(ticks), total)
             finally:
@@ -72,10 +76,10 @@ class Machines:
             np.hstack([member.held_out for member in members]),
         )
 
-    def _groups(self) -> Sequence[np.ndarray]:
+    def _groups(self, sampled: bool) -> Sequence[np.ndarray]:
         documents, labels = self.targets.shape
-        rows = min(documents, MOST_NEGATIVES + self.targets.nnz * MOST_LABELS_A_GROUP // labels)
-        width = np.clip(MOST_CELLS_A_GROUP // rows, 8, MOST_LABELS_A_GROUP)
+        fitting = np.clip(MOST_CELLS_A_GROUP // documents, 8, MOST_LABELS_A_GROUP)
+        width = SAMPLED_GROUP if sampled else fitting
         # An even number suits two cores, and depends on no machine: results stay the same.
         return np.array_split(np.arange(labels), min(2 * math.ceil(labels / width / 2), labels))
 
@@ -83,42 +87,31 @@ class Machines:
         return self.steps * WARM_STEPS // STEPS if validation.folds else self.steps
 
     def _fit_group(
-        self, labels: np.ndarray, validation: Validation, tick: Callable[[], None]
+        self,
+        labels: np.ndarray,
+        validation: Validation,
+        sampler: Sampler | None,
+        tick: Callable[[], None],
     ) -> Member:
-        targets = self.targets[:, labels].toarray()
-        # Sampling looks at labels, so it mustn't see the held-out ones.
-        share = self._sample(targets, validation.rows, labels[0])
-        rows = np.flatnonzero(share)
-        features = self.features if len(rows) == len(share) else self.features.take(rows)
-        targets, share = targets[rows], share[rows]
+        features, targets = self.features, self.targets[:, labels].toarray()
+        rows, share = np.arange(len(features)), np.ones(len(features), np.float32)
+        columns = np.arange(features.sparse.shape[1])
+        if sampler:
+            share = sampler.shares(targets, labels[0])
+            rows = np.flatnonzero(share)
+            # A feature that no example of these labels has could only get a small negative weight.
+            columns = np.flatnonzero(np.bincount(features.sparse[targets.any(axis=1)].indices))
+            features, targets, share = features.take(rows, columns), targets[rows], share[rows]
+
         held_out, coefficients = [np.zeros((0, len(labels)), np.float32)], None
         for fold in validation.folds:
             problem = self._problem(features, targets, share * ~np.isin(rows, fold))
             coefficients = solve(problem, self.steps, tick=tick)
-            held_out.append(problem.weights(coefficients).scores(self.features.take(fold)))
+            held_out.append(problem.weights(coefficients).scores(self.features.take(fold, columns)))
         problem = self._problem(features, targets, share)
         coefficients = solve(problem, self._final_steps(validation), coefficients, tick)
-        weights = problem.weights(coefficients).pruned(self.targets.shape[1])
-        return Member(weights, np.vstack(held_out))
-
-    def _sample(self, targets: np.ndarray, held_out: np.ndarray, salt: int) -> np.ndarray:
-        """How many documents each one stands for; 0 if it is left out.
-
-        Those that have one of these labels, or come nearest to one, stand for themselves.
-        """
-        certain = targets.any(axis=1)
-        if len(targets) - certain.sum() <= MOST_NEGATIVES:
-            return np.ones(len(targets), np.float32)
-        known = targets.astype(np.float32)
-        known[held_out] = 0
-        centres = Problem(self.features, targets, known).combine(known)
-        nearness = centres.scores(self.features)
-        nearness[targets] = -np.inf
-        each = MOST_NEGATIVES // 2 // targets.shape[1]
-        certain[np.argpartition(nearness.T, -each, axis=1)[:, -each:]] = True
-        rate = MOST_NEGATIVES / 2 / (~certain).sum()
-        drawn = np.random.default_rng([self.seed, salt]).random(len(targets)) < rate
-        return np.where(certain, 1, drawn / rate).astype(np.float32)
+        shape = self.features.sparse.shape[1], self.targets.shape[1]
+        return Member(problem.weights(coefficients).part_of(shape, columns), np.vstack(held_out))
 
     def _problem(self, features: Features, targets: np.ndarray, share: np.ndarray) -> Problem:
         positives = targets * share[:, None]

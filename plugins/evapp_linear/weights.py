@@ -21,8 +21,10 @@ class Features:
     sparse: csr_array
     dense: np.ndarray
 
-    def take(self, rows: np.ndarray) -> Features:
-        return Features(self.sparse[rows], self.dense[rows])
+    def take(self, rows: np.ndarray, columns: np.ndarray | None = None) -> Features:
+        """These documents, with all the sparse features or only some."""
+        sparse = self.sparse[rows]
+        return Features(sparse if columns is None else sparse[:, columns], self.dense[rows])
 
     def __len__(self) -> int:
         return len(self.dense)
@@ -48,15 +50,24 @@ class Weights:
         dense = self.dense / spread
         return Weights(self.sparse, dense, self.bias - centre @ dense)
 
-    def pruned(self, labels: int) -> Weights:
-        """These columns, at a size that suits a model of this many labels."""
+    def part_of(self, shape: tuple[int, int], features: np.ndarray) -> Weights:
+        """As part of a model of so many sparse features and labels, pruned if that is large.
+
+        `features` says which of them these weights are for.
+        """
+        total, labels = shape
         kept = max(MOST_WEIGHTS // labels, FEWEST_WEIGHTS_A_LABEL)
-        if self.sparse.shape[0] <= kept:
-            return self
+        if total <= kept:
+            whole = np.zeros((total, len(self.bias)), np.float32)
+            whole[features] = self.sparse
+            return Weights(whole, self.dense, self.bias)
         by_label = np.ascontiguousarray(self.sparse.T)
-        sizes = np.abs(by_label)
-        by_label[sizes < np.partition(sizes, -kept, axis=1)[:, [-kept]]] = 0
-        return Weights(csr_array(by_label).T, self.dense, self.bias)
+        if len(features) > kept:
+            sizes = np.abs(by_label)
+            by_label[sizes < np.partition(sizes, -kept, axis=1)[:, [-kept]]] = 0
+        few = csr_array(by_label)
+        entries = few.data, features[few.indices].astype(np.int32), few.indptr
+        return Weights(csr_array(entries, shape=(len(self.bias), total)).T, self.dense, self.bias)
 
 
 def side_by_side(parts: Sequence[Weights]) -> Weights:

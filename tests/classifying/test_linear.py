@@ -4,7 +4,7 @@ from scipy.sparse import csr_array, issparse
 from sklearn.naive_bayes import MultinomialNB
 
 from evapp.api import Cancelled
-from evapp_linear import svm, weights
+from evapp_linear import sampling, svm, weights
 from evapp_linear.bayes import SMOOTHING, fit_bayes
 from evapp_linear.neighbours import closeness
 from evapp_linear.solver import BIAS_FEATURE, Problem, solve
@@ -80,8 +80,9 @@ def test_sampling_and_pruning_for_many_labels_cost_little_accuracy(monkeypatch):
         return held_out, final, member.weights.sparse
 
     *whole, _ = accuracy()
-    monkeypatch.setattr(svm, "MOST_NEGATIVES", 1200)
-    monkeypatch.setattr(svm, "MOST_LABELS_A_GROUP", 8)
+    monkeypatch.setattr(svm, "MOST_CELLS", 0)
+    monkeypatch.setattr(svm, "SAMPLED_GROUP", 8)
+    monkeypatch.setattr(sampling, "FEWEST_NEGATIVES", 1000)
     monkeypatch.setattr(weights, "MOST_WEIGHTS", 0)
     monkeypatch.setattr(weights, "FEWEST_WEIGHTS_A_LABEL", 70)
     *lean, kept = accuracy()
