@@ -19,7 +19,7 @@ _SPARSE_COST = 200
 
 
 class Vectors(NamedTuple):
-    """A float32 row for each document, in two parts. Rows are no longer than 1."""
+    """A float32 row for each document, in two parts. Each part's rows are about 1 long."""
 
     words: csr_array
     meaning: np.ndarray

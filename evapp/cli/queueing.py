@@ -135,7 +135,7 @@ def screening_command(
     )
     say(f"\n{state.verdict}\n")
     say("This is the hypergeometric test of Callaghan and Müller-Hansen (2020). It assumes that")
-    say("your decisions are right, and that `next --find` does no worse than chance.")
+    say("your decisions are right, and that `next --find` does better than chance.")
 
 
 def _as_object(offer: Offer) -> dict[str, Any]:

@@ -49,7 +49,7 @@ def guesses(
 
 
 def _evidence(snapshot: Snapshot, model: QuickModel, row: int, label: int) -> list[Evidence]:
-    words, vocabulary = model.vectors(np.array([row])).words, snapshot.vocabulary
+    words, vocabulary = model.sample.vectors(np.array([row])).words, snapshot.vocabulary
     terms = words.indices
     credit = words.data * model.word_weights(label)[terms] * ~vocabulary.stop[terms]
     best = best_rows(credit, _WORDS_SHOWN)

@@ -24,6 +24,7 @@ SCREENING = "likeliest"
 MOST_CANDIDATES = 4000
 _BACKGROUND = 500
 """Documents beside the examples from which a model learns which words are common."""
+_CLOSING_ONE_IN = 5
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ class Queue:
         model = self._model(lesson, rows)
         distinct = rows[~self._are_copies(model, known, rows)]
         pool = Candidates(model, distinct, self.snapshot.view(distinct))
-        chosen = distinct[self._ask(name, pool, min(count, len(pool)), random)]
+        closing = _copies_of_finds(model, rows)[: count // _CLOSING_ONE_IN]
+        picks = self._ask(name, pool, min(count - len(closing), len(pool)), random)
+        chosen = np.concatenate([distinct[picks], closing])
         rest = rows[~np.isin(rows, chosen)], np.flatnonzero(available & ~worded)
         return np.concatenate([chosen, *rest])[:count], model
 
@@ -115,6 +118,14 @@ class Queue:
         context = LearningContext(self.workspace, int(random.integers(2**31)))
         with registry.blame(KIND, name):
             return checked_choice(strategy.choose(pool, count, context), len(pool), count)
+
+
+def _copies_of_finds(model: QuickModel, rows: np.ndarray) -> np.ndarray:
+    """They teach nothing, but recall counts them, so a few close each batch of a screening."""
+    lesson, groups = model.lesson, model.sample.groups
+    if lesson.sought is None:
+        return rows[:0]
+    return rows[np.isin(groups(rows), groups(lesson.rows[lesson.targets[:, lesson.sought]]))]
 
 
 def checked_choice(choice: Any, candidates: int, count: int) -> np.ndarray:

@@ -14,10 +14,8 @@ from evapp.learning.lesson import Lesson
 from evapp.learning.sample import Sample
 from evapp.prediction.probabilities import Ranking, best_columns
 
-# What is sought is seldom a whole subject, so screening trusts particular words more, and each
-# single decision less.
-SCREENING_MEANING = 0.65
-SCREENING_NOISE = 2.0
+SCREENING_NOISE = 4.0
+"""Whether a document is relevant is a finer call than what it is about."""
 _LABELS_SHOWN = 10
 
 
@@ -28,10 +26,9 @@ class QuickModel:
         self.sample, self.lesson = sample, lesson
 
     def vectors(self, rows: np.ndarray) -> Vectors:
-        words, meaning = self.sample.vectors(rows)
-        return Vectors(
-            words, meaning if self.lesson.sought is None else meaning * SCREENING_MEANING
-        )
+        if self.lesson.sought is None:
+            return self.sample.vectors(rows)
+        return self.sample.screening_vectors(rows)
 
     @cached_property
     def examples(self) -> Vectors:

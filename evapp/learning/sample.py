@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array, hstack
 
 from evapp.api import Trait
 from evapp.api.likeness import Vectors
@@ -12,11 +13,15 @@ from evapp.engine.fitted import KIND, FittedRepresentation
 from evapp.engine.representations import LearningContext
 from evapp.engine.snapshot import Snapshot
 from evapp.engine.workspace import Workspace
+from evapp.learning.phrasing import opening_words, word_pairs
 from evapp.search.duplicates import duplicate_groups
 from evapp.search.spaces import with_default
 
 COPY_SIMILARITY = 0.9
 """Stricter than elsewhere: short texts that differ in one word often differ in their label."""
+OPENING_SCALE = 0.63
+MEANING_SCALE = 0.5
+BIAS = 0.55
 
 
 class Sample:
@@ -48,9 +53,29 @@ class Sample:
     def vectors(self, rows: np.ndarray) -> Vectors:
         return self._vectors.take(self._view.rows.searchsorted(rows))
 
+    def screening_vectors(self, rows: np.ndarray) -> Vectors:
+        """The first columns are still the terms."""
+        return self._screening_vectors.take(self._view.rows.searchsorted(rows))
+
     def groups(self, rows: np.ndarray) -> np.ndarray:
         """A number for each row, which its copies share."""
         return self._groups[self._view.rows.searchsorted(rows)]
+
+    @cached_property
+    def _screening_vectors(self) -> Vectors:
+        """What is sought is seldom a whole subject, so wording counts for more than meaning.
+
+        All of it goes with the words, since a linear model screens best.
+        """
+        (words, meaning), tokens = self._vectors, self._view.tokens
+        parts = [
+            words,
+            word_pairs(tokens),
+            opening_words(tokens) * OPENING_SCALE,
+            csr_array(meaning * MEANING_SCALE),
+            csr_array(np.full((len(meaning), 1), BIAS)),
+        ]
+        return Vectors(hstack(parts, format="csr", dtype=np.float32), meaning[:, :0])
 
     @cached_property
     def _groups(self) -> np.ndarray:

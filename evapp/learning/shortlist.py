@@ -25,7 +25,7 @@ def shortlist(
     size: int,
 ) -> np.ndarray:
     """Some of `shuffled`: in turn the best by the model's words, by its meaning, and by chance."""
-    weights = model.word_weights(sought)
+    weights = model.word_weights(sought)[: len(snapshot.vocabulary)]
     weights[snapshot.vocabulary.stop] = 0
     terms = best_rows(weights, _WORDS).tolist()
     bm25 = Bm25(workspace, snapshot)

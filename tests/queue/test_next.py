@@ -65,6 +65,14 @@ def test_copies_of_labelled_documents_beyond_the_lesson_come_last(subjects, monk
     assert set(ids(project.next(10))) == {f"fruit-{n}" for n in range(20, 30)}
 
 
+def test_copies_of_finds_close_a_batch_of_screening(subjects):
+    project = subjects(fruit=30, space=30)
+    project.add({"id": f"copy-{n}", "text": project.show("fruit-0").text} for n in range(5))
+    project.label("fruit-0", "fruit")
+    kinds = [id.split("-")[0] for id in ids(project.next(10, find="fruit"))]
+    assert kinds == ["fruit"] * 8 + ["copy"] * 2
+
+
 def test_a_rare_label_stays_in_a_lesson_that_is_cut_short(subjects, monkeypatch):
     monkeypatch.setattr(lesson, "MOST_EXAMPLES", 20)
     monkeypatch.setattr(lesson, "FEWEST_DOCUMENTS", 1)
