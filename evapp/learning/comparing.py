@@ -43,7 +43,7 @@ def compare(
         recipes = list(_recipes(workspace, classifiers, representations, seed))
         labelled, unlabelled = reviewed(workspace)
         folds = cross_folds(labelled, seed, _ENOUGH)
-        contenders = []
+        contenders: list[Contender] = []
         for recipe in recipes:
             workspace.monitor.progress("Comparing", len(contenders), len(recipes))
             try:

@@ -150,16 +150,18 @@ class Classifying(Verbs):
             return predicting.of_records(good_records(workspace, inputs, reading, left_out))
         return predicting.of_stored(self._chosen_keys(where) if ids is None else self._keys(ids))
 
-    def _chosen_keys(self, where: str | None) -> Any:
+    def _chosen_keys(self, where: str | None) -> list[int]:
         from evapp.search.selection import matching_rows
 
         workspace = self._workspace
         with workspace.reading_documents() as snapshot:
-            if where is not None:
-                return snapshot.keys[matching_rows(workspace, where)]
-            keys = snapshot.keys[workspace.reviews().unlabelled]
-        if not len(keys):
-            workspace.monitor.notice("Every document is labelled. Give a file of new ones.")
+            if where is None:
+                chosen, otherwise = workspace.reviews().unlabelled, "Every document is labelled."
+            else:
+                chosen, otherwise = matching_rows(workspace, where), "No document matches."
+            keys = snapshot.keys[chosen].tolist()
+        if not keys:
+            workspace.monitor.notice(f"{otherwise} To predict new ones, give a file.")
         return keys
 
 

@@ -21,7 +21,7 @@ class Sampler:
 
         Those that have one of these labels, or come nearest to one, stand for themselves.
         """
-        certain = targets.any(axis=1)
+        certain = np.asarray(targets.any(axis=1))
         half = max(FEWEST_NEGATIVES // 2, certain.sum())
         if 3 * half >= len(targets):
             return np.ones(len(targets), np.float32)

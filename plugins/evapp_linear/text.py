@@ -62,7 +62,8 @@ def text_features(blocks: list[State], documents: Documents) -> csr_array:
 
 def word_shares(block: State, documents: Documents, credit: csr_array) -> list[Counter[str]]:
     """Turn each document's credit to this block's features into credit to its words."""
-    words, shares = documents.vocabulary.words, []
+    words = documents.vocabulary.words
+    shares: list[Counter[str]] = []
     for row in range(len(documents)):
         span = slice(*credit.indptr[row : row + 2])
         keys, amounts = block["keys"][credit.indices[span]], credit.data[span]
