@@ -35,7 +35,14 @@ def has_terminal() -> bool:
 def open_ui(path: Path, corpus: str) -> None:
     from evapp.tui.app import Evapp
 
-    app = Evapp(path, corpus)
+    # A key's work passes between threads many times, and each pass can wait this long.
+    sys.setswitchinterval(0.001)
+    kept = Path(click.get_app_dir("evapp"), "theme")
+    app = Evapp(path, corpus, kept.read_text() if kept.is_file() else "")
+    theme = app.theme
     app.run()
+    if app.theme != theme:
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(app.theme)
     if app.return_code:
         raise click.exceptions.Exit(app.return_code)

@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
@@ -20,12 +21,14 @@ from evapp.tui import themes
 from evapp.tui.background import background, reporting
 from evapp.tui.lanes import Lane, ProcessLane
 from evapp.tui.listings import Listing
-from evapp.tui.screens.page import Page
+from evapp.tui.screens.page import Page, command
 from evapp.tui.session import Session
 from evapp.tui.text import WithoutControlCodes
 from evapp.tui.widgets.navigation import PAGES
 
 _SECONDS_BETWEEN_LOOKS = 0.5
+_SECONDS_TO_OPEN = 2
+_TURNS_TO_START_A_WORKER = 3
 _FILTER = WithoutControlCodes()
 
 
@@ -44,16 +47,16 @@ class Evapp(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
-            Binding(f"f{number}", f"go('{name}')", name.title(), False, tooltip=purpose)
+            command(f"f{number}", f"go('{name}')", name.title(), purpose, show=False)
             for number, (name, purpose) in enumerate(PAGES.items(), 1)
         ),
-        Binding("right_square_bracket", "turn(1)", "Next screen", False, tooltip="Go right"),
-        Binding("left_square_bracket", "turn(-1)", "Previous screen", False, tooltip="Go left"),
-        Binding("slash", "find", "Find", False, tooltip="Go to the search box"),
-        Binding("ctrl+t", "flip_theme", "Light or dark", False, tooltip="Switch the theme"),
+        command("right_square_bracket", "turn(1)", "Next screen", "Go right", show=False),
+        command("left_square_bracket", "turn(-1)", "Previous screen", "Go left", show=False),
+        command("slash", "find", "Find", "Go to the search box", show=False),
+        command("ctrl+t", "flip_theme", "Light or dark", "Switch the theme", show=False),
         Binding("ctrl+c", "interrupt", "Cancel", False, tooltip="Stop the work in progress"),
-        Binding("question_mark", "help", "Help", tooltip="The keys of this screen"),
-        Binding("q", "quit", "Quit", False, tooltip="Everything is already saved"),
+        command("question_mark", "help", "Help", "The keys of this screen"),
+        command("q", "leave", "Quit", "Everything is already saved", show=False),
     ]
 
     def __init__(
@@ -71,6 +74,20 @@ class Evapp(App[None]):
 
     def on_unmount(self) -> None:
         self.session.close()
+
+    async def on_event(self, event: events.Event) -> None:
+        """When a key opens a dialog or a screen, the next key waits until that can take it."""
+        if not isinstance(event, events.Key) or event.is_forwarded:
+            await super().on_event(event)
+            return
+        before = self.screen
+        await super().on_event(event)
+        for _ in range(_TURNS_TO_START_A_WORKER):
+            await asyncio.sleep(0)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SECONDS_TO_OPEN):
+                while self.screen is not before and _awaits_focus(self.screen):
+                    await asyncio.sleep(0.005)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), _FILTER]
@@ -114,7 +131,8 @@ class Evapp(App[None]):
         page.open_listing(listing)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ("go", "turn", "find") or len(self.screen_stack) == 1
+        """A dialog keeps the keys that would lead away from it."""
+        return action not in ("go", "turn", "find", "help", "leave") or len(self.screen_stack) == 1
 
     async def action_go(self, name: str) -> None:
         await self.switch_mode(name)
@@ -125,7 +143,7 @@ class Evapp(App[None]):
 
     async def action_find(self) -> None:
         await self.switch_mode("search")
-        self.page.query_one("#query").focus()
+        self.page.set_focus(self.page.query_one("#query"))
 
     def action_flip_theme(self) -> None:
         self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
@@ -141,6 +159,9 @@ class Evapp(App[None]):
         from evapp.tui.dialogs.help import Help
 
         self.push_screen(Help(self.page, _explained(self.page.BINDINGS), _explained(self.BINDINGS)))
+
+    async def action_leave(self) -> None:
+        await self.action_quit()
 
     async def action_quit(self) -> None:
         if activity := self.session.jobs.activity:
@@ -162,6 +183,10 @@ class Evapp(App[None]):
                     about = f"{binding.tooltip} ({self.get_key_display(binding)})"
                     yield SystemCommand(binding.description, about, act)
         yield SystemCommand("Theme", "Choose among all the themes", self.action_change_theme)
+
+
+def _awaits_focus(screen: Screen) -> bool:
+    return screen.focused is None and bool(screen.AUTO_FOCUS) and not screen.has_class("-vacant")
 
 
 def _explained(bindings: Iterable[BindingType]) -> list[Binding]:

@@ -56,7 +56,6 @@ async def label_matching(page: Page, query: str) -> None:
 
 
 async def edit_label(page: Page) -> None:
-    await page.app.look()
     labels, write = page.overview.labels, page.session.writer.run
     name = await page.ask(ChooseLabel("Edit which label?", labels, new=False))
     if name is None:
@@ -92,7 +91,6 @@ async def _merge(page: Page, label: LabelInfo, into: str) -> None:
 
 
 async def export(page: Page, where: str) -> None:
-    await page.app.look()
     overview = page.overview
     if not overview.status or not overview.documents:
         page.app.tell("There is nothing to export yet.")

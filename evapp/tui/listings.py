@@ -48,7 +48,10 @@ class Matching:
 
     query: str
     mode: str = "hybrid"
-    title = "Results"
+
+    @property
+    def title(self) -> str:
+        return self.query.strip() or "All documents"
 
     def page(self, project: Project, offset: int, limit: int) -> Rows:
         if not self.query.strip():

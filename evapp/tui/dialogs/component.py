@@ -1,99 +1,85 @@
-"""Chooses a representation or a classifier. The form is made from its plugin's options."""
+"""The options of a representation or a classifier, as a form made from its plugin's `Spec`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from textual import events, on
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
-from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Select, Static
 
 import evapp
-from evapp.api import Option, Spec, Trait, UsageError
+from evapp.api import Option, Trait, UsageError
 from evapp.engine.representations import DEFAULT as DEFAULT_REPRESENTATION
-from evapp.tui.dialogs.simple import Form, buttons, field
+from evapp.tui.dialogs.simple import Form, Menu, buttons, field
 from evapp.tui.text import MUTED, line
 from evapp.tui.verbs import Choice
 
 Control = Input | Checkbox | Select[str]
 
 
+def component_menu(kind: str, first: str) -> Menu:
+    specs = evapp.plugins().specs(kind)
+    return Menu(f"Which {kind}?", {spec.name: (spec.name, spec.summary) for spec in specs}, first)
+
+
 class ComponentForm(Form[Choice]):
-    AUTO_FOCUS = "#component"
+    AUTO_FOCUS = "#confirm"
 
-    def __init__(
-        self, action: str, kind: str, first: str, stored: Mapping[str, Mapping[str, Any]]
-    ) -> None:
-        """`stored` has the options that each component was last used with."""
-        super().__init__(f"{action} a {kind}")
-        self._action, self._kind, self._stored = action, kind, stored
-        self._components = {each.spec.name: each for each in evapp.plugins().components(kind)}
-        self._chooser = _select(self._components, first, id="component")
-        self._using: Select[str] | None = None
-        self._controls: dict[Option, Control] = {}
-        self._about, self._help = Static(id="about"), Static(id="help")
-
-    def compose_body(self) -> ComposeResult:
-        yield field(self._kind.title(), self._chooser)
-        yield self._about
-        yield VerticalScroll(id="options", can_focus=False)
-        yield self._help
-        yield buttons(self._action)
-
-    @on(Select.Changed, "#component")
-    async def _show_options(self) -> None:
-        component = self._components[str(self._chooser.value)]
-        self._about.update(line(component.unavailable or component.spec.summary))
-        self.query_one("#confirm").disabled = bool(component.unavailable)
-        options = self.query_one("#options")
-        await options.remove_children()
-        await options.mount_all(self._fields(component.spec))
-
-    def _fields(self, spec: Spec) -> Iterator[Widget]:
-        stored = self._stored.get(spec.name, {})
+    def __init__(self, action: str, kind: str, name: str, stored: Mapping[str, Any]) -> None:
+        """`stored` has the options that the component was last used with."""
+        super().__init__(f"{action} {name}")
+        self._action, self._component = action, evapp.plugins().component(kind, name)
+        spec = self._component.spec
         # A project keeps the text of a file option, not its path.
         self._controls = {
             option: _control(option, "" if option.file else stored.get(option.name, option.default))
             for option in spec.options
         }
-        self._using = None
-        if self._kind == "classifier" and Trait.DOCUMENTS not in spec.traits:
+        self._using: Select[str] | None = None
+        if kind == "classifier" and Trait.DOCUMENTS not in spec.traits:
             names = [each.name for each in evapp.plugins().specs("representation")]
             self._using = _select(names, DEFAULT_REPRESENTATION)
-            yield field("Representation", self._using)
-        for option, control in self._controls.items():
-            yield field(option.name, control)
+        self._help = Static(id="help")
+
+    def compose_body(self) -> ComposeResult:
+        yield Static(line(self._component.unavailable or self._component.spec.summary), id="about")
+        with VerticalScroll(id="options", can_focus=False):
+            if self._using:
+                yield field("representation", self._using)
+            for option, control in self._controls.items():
+                yield field(option.name, control)
+        yield self._help
+        yield buttons(self._action)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         helps = (option.help for option, it in self._controls.items() if it is event.widget)
         self._help.update(line(next(helps, ""), MUTED))
 
     def submit(self) -> None:
-        options = {}
-        for option, control in self._controls.items():
-            if option.file and not control.value:
-                continue
-            try:
-                options[option.name] = option.parse(control.value)
-            except UsageError as error:
-                self._help.update(line(str(error), "$text-error"))
-                return
-        using = str(self._using.value) if self._using else None
-        self.answer(Choice(str(self._chooser.value), options, using))
+        try:
+            options = {
+                option.name: option.parse(control.value)
+                for option, control in self._controls.items()
+                if control.value or not option.file
+            }
+        except UsageError as error:
+            self._help.update(line(str(error), "$text-error"))
+            return
+        using = self._using.selection if self._using else None
+        self.answer(Choice(self._component.spec.name, options, using))
 
 
-def _select(names: Iterable[str], value: str, id: str | None = None) -> Select[str]:
+def _select(names: Iterable[str], value: str) -> Select[str]:
     choices = [(line(name), name) for name in names]
-    return Select(choices, value=value, allow_blank=False, compact=True, id=id)
+    return Select(choices, value=value, allow_blank=False, compact=True)
 
 
 def _control(option: Option, value: Any) -> Control:
-    id = f"option-{option.name}" if option.name.isascii() and option.name.isidentifier() else None
     if isinstance(option.default, bool):
-        return Checkbox("", value, compact=True, id=id)
+        return Checkbox("", value, compact=True)
     if option.choices:
-        return _select(dict.fromkeys([*option.choices, value]), value, id)
-    return Input(str(value), "A file's path" * option.file, compact=True, id=id)
+        return _select(dict.fromkeys([*option.choices, value]), value)
+    return Input(str(value), "A file's path" * option.file, name=option.name, compact=True)

@@ -37,5 +37,5 @@ class Help(Dialog[None]):
     def _row(self, binding: Binding) -> Content:
         key = self.app.get_key_display(binding)
         return Content.assemble(
-            (f"{key:<6}", KEY), f"{binding.description:<16}", (binding.tooltip, MUTED)
+            (f"{key:<7}", KEY), f"{binding.description:<16}", (binding.tooltip, MUTED)
         )

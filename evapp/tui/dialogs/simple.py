@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
+from rich.cells import cell_len
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -27,6 +28,7 @@ class Dialog(ModalScreen[Answer | None]):
     app: Evapp
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
+    AUTO_FOCUS = "*"
     HINT = "esc cancel"
 
     def __init__(self, heading: str) -> None:
@@ -131,12 +133,19 @@ class Menu(Dialog[str]):
         self._choices, self._first = choices, first
 
     def compose_body(self) -> ComposeResult:
+        width = max(cell_len(name) for name, _ in self._choices.values()) + 2
         rows = (
-            Content.assemble((f"{number} ", KEY), f"{name:<18}", (about, MUTED))
+            Content.assemble(
+                (f"{number} ", KEY),
+                line(name).extend_right(width - cell_len(name)),
+                line(about, MUTED),
+            )
             for number, (name, about) in enumerate(self._choices.values(), 1)
         )
         menu = OptionList(*rows, compact=True)
-        menu.highlighted = list(self._choices).index(self._first) if self._first else 0
+        menu.highlighted = (
+            list(self._choices).index(self._first) if self._first in self._choices else 0
+        )
         yield menu
 
     @on(OptionList.OptionSelected)

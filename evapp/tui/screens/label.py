@@ -5,9 +5,10 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from itertools import filterfalse
 from typing import ClassVar
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
@@ -21,10 +22,10 @@ from evapp.tui.background import background, latest, reporting
 from evapp.tui.dialogs.choosers import ChooseLabel
 from evapp.tui.dialogs.simple import AskText, Menu
 from evapp.tui.queues import KINDS, Queue, measure
-from evapp.tui.screens.page import Page
+from evapp.tui.screens.page import Page, command
 from evapp.tui.sitting import Sitting
 from evapp.tui.text import KEY, LABEL, MUTED, joined, line
-from evapp.tui.widgets.label_keys import LabelKeys
+from evapp.tui.widgets.label_keys import KEYS, LabelKeys
 from evapp.tui.widgets.progress import LabellingProgress
 from evapp.tui.widgets.reader import Reader
 
@@ -43,17 +44,18 @@ highlighted. With more than 26 labels, the digits stand for the likeliest ten.
 The estimated F1 is cross-validated on your labels. Those are mostly the hard cases, so it reads \
 low until you have labelled 30 documents of a [b]random audit[/]."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "accept", "Accept", tooltip="Take the suggested or ticked labels"),
-        Binding("l", "type_label", "Label", tooltip="Type to find a label, or make a new one"),
-        Binding("n", "none", "None", tooltip="Say that no label applies"),
-        Binding("s", "skip", "Skip", tooltip="Leave it as it is for now"),
-        Binding("space", "tick", "Several", tooltip="Switch between one key and ticking several"),
-        Binding("u", "undo", "Undo", tooltip="Undo the last step, and return to its document"),
-        Binding("r", "redo", "Redo", False, tooltip="Redo what was undone"),
-        Binding("e", "note", "Note", False, tooltip="Write a note on this document"),
-        Binding("w", "queue", "Queue", tooltip="Choose which documents come next"),
-        Binding("m", "manage", "Edit labels", False, tooltip="Rename, merge, describe or delete"),
-        Binding("x", "export", "Export", False, tooltip="Export labels and predictions"),
+        *(Binding(key, f"pick('{key}')", show=False, priority=True) for key in KEYS),
+        command("enter", "accept", "Accept", "Take the suggested or ticked labels"),
+        command("l", "type_label", "Label", "Type to find a label, or make a new one"),
+        command("n", "none", "None", "Say that no label applies"),
+        command("s", "skip", "Skip", "Leave it as it is for now"),
+        command("space", "tick", "Several", "Switch between one key and ticking several"),
+        command("u", "undo", "Undo", "Undo the last step, and return to its document"),
+        command("r", "redo", "Redo", "Redo what was undone", show=False),
+        command("e", "note", "Note", "Write a note on this document", show=False),
+        command("w", "queue", "Queue", "Choose which documents come next"),
+        command("m", "manage", "Edit labels", "Rename, merge, describe or delete", show=False),
+        command("x", "export", "Export", "Export labels and predictions", show=False),
     ]
 
     def __init__(self) -> None:
@@ -80,7 +82,14 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
         if self._ticking is None and status:
             given = sum(label.documents for label in labels)
             self._ticking = given > _LABELS_EACH_TO_TICK * status.labelled
+        known = list(filter(self.keys.knows, self._ticked))
         self.keys.set_labels(labels)
+        for gone in filterfalse(self.keys.knows, known):
+            del self._ticked[gone]
+        queue = self.sitting.queue
+        if queue.kind == "find" and not self.keys.knows(queue.subject):
+            self.app.tell(f"There is no label {queue.subject} now. Press w to find another.")
+            self.start(Queue())
         self._behind = self.sitting.queue.learns or self.sitting.batch is None
         self._catch_up()
         if self._behind and not self._learning:
@@ -172,7 +181,7 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
             finally:
                 self._saving = False
 
-        if not self._saving:
+        if not (self._saving or self.asking):
             self._saving = True
             saved = asyncio.ensure_future(step())
             self.run_worker(saved)
@@ -205,9 +214,8 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
                 self._ticked[label] = None
             self._draw()
 
-    async def on_key(self, event: events.Key) -> None:
-        if label := self.keys.label_for(event.character):
-            event.stop()
+    async def action_pick(self, key: str) -> None:
+        if label := self.keys.label_for(key):
             await self._pick(label)
 
     @on(LabelKeys.Picked)

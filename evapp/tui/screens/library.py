@@ -4,23 +4,23 @@ from __future__ import annotations
 
 from typing import ClassVar, NamedTuple
 
-from rich.text import Text
+from rich.cells import cell_len
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Button, OptionList, Static
 from textual.widgets.option_list import Option
 
 import evapp
-from evapp.display import counted, one_line
+from evapp.display import counted
 from evapp.project import Project
 from evapp.project.corpora import Learned, Status
 from evapp.registry import Component
 from evapp.tui.background import background, latest
 from evapp.tui.listings import with_label
-from evapp.tui.screens.page import Page
+from evapp.tui.screens.page import Page, command
 from evapp.tui.text import KEY, MUTED, bar, cell, line, spread
 from evapp.tui.widgets.table import Cell, Table
 
@@ -54,16 +54,17 @@ lists a label's documents, or learns a representation. [b]Tab[/] moves between t
 
 Adding a file again is safe: what changed is replaced, and labels stay."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "add", "Add documents", tooltip="Add a file or a folder"),
-        Binding("i", "index", "Learn", tooltip="Learn a representation, with its options"),
-        Binding("x", "export", "Export", tooltip="Export documents, labels and predictions"),
-        Binding("d", "remove", "Remove corpus", False, tooltip="Remove the open corpus for good"),
+        command("a", "add", "Add documents", "Add a file or a folder"),
+        command("i", "index", "Learn", "Learn a representation, with its options"),
+        command("x", "export", "Export", "Export documents, labels and predictions"),
+        command("d", "remove", "Remove corpus", "Remove the open corpus for good", show=False),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self.corpora: Table[str] = Table("corpora", "Corpora")
         self.representations: Table[str] = Table("representations", "Representations")
+        self.representations.show_header = False
         self._labels = OptionList(id="labels", classes="panel")
         self._labels.border_title = "Labels"
         self._label_names: list[str] = []
@@ -104,15 +105,26 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
             ["", "corpus", "documents", "labelled", "skipped", "labels", "each has"],
             ((status.corpus, self._corpus_row(status)) for status in shelf.corpora),
         )
-        known_first = sorted(
-            shelf.representations, key=lambda it: it.spec.name not in shelf.learned
-        )
-        self.representations.fill(
-            ["name", "state", "what it is"],
-            ((each.spec.name, _representation_row(each, shelf)) for each in known_first),
-        )
         self.query_one("#advice", Static).update(self._advice())
-        self._draw_labels()
+        self.call_after_refresh(self._draw_details)
+
+    def _draw_details(self) -> None:
+        """These are cut to their panels' widths."""
+        if self.shelf and self.shelf.corpora:
+            self._draw_labels()
+            self._draw_representations(self.shelf)
+
+    def _draw_representations(self, shelf: Shelf) -> None:
+        names = (cell_len(each.spec.name) for each in shelf.representations)
+        room = max(self.representations.size.width - max(names, default=0) - 8, 10)
+
+        def row(component: Component) -> list[Cell]:
+            about = cell(component.unavailable or component.spec.summary, room)
+            about.stylize("dim")
+            return ["✓" * (component.spec.name in shelf.learned), component.spec.name, about]
+
+        ordered = sorted(shelf.representations, key=lambda it: it.spec.name not in shelf.learned)
+        self.representations.fill(["", "", ""], ((each.spec.name, row(each)) for each in ordered))
 
     def _corpus_row(self, status: Status) -> list[Cell]:
         mark = "●" if status.corpus == self.session.corpus else ""
@@ -125,7 +137,7 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
         self._label_names = [label.name for label in labels]
         most = max((label.documents for label in labels), default=0) or 1
         width = self._labels.scrollable_content_region.width or 30
-        bar_width = width // 4 if width > 40 else 0
+        bar_width = width // 4
         rows = [
             spread(
                 line(label.name),
@@ -140,7 +152,7 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
         self._labels.highlighted = highlighted
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self._draw_labels)
+        self.call_after_refresh(self._draw_details)
 
     def _advice(self) -> Content:
         status = self.overview.status
@@ -195,17 +207,29 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
         """So that it is ready by the time that a file is chosen."""
         await self.session.jobs.run_as("Starting", Project.exists)
 
-    @on(Table.RowSelected, "#representations")
     @background
     async def action_index(self) -> None:
+        from evapp.tui.dialogs.component import component_menu
+
+        if not self.overview.documents:
+            self.app.tell("Add documents first.")
+        elif name := await self.ask(
+            component_menu("representation", self.representations.current or "")
+        ):
+            await self._learn(name)
+
+    @on(Table.RowSelected, "#representations")
+    @background
+    async def _learn_selected(self) -> None:
+        if name := self.representations.current:
+            await self._learn(name)
+
+    async def _learn(self, name: str) -> None:
         from evapp.tui.dialogs.component import ComponentForm
 
-        name = self.representations.current
-        if not (self.shelf and name and self.overview.documents):
-            self.app.tell("Add documents first.")
-            return
-        stored = {name: learned.options for name, learned in self.shelf.learned.items()}
-        if choice := await self.ask(ComponentForm("Learn", "representation", name, stored)):
+        before = self.shelf.learned.get(name) if self.shelf else None
+        form = ComponentForm("Learn", "representation", name, before.options if before else {})
+        if choice := await self.ask(form):
             learned = await self.session.jobs.run_as(
                 f"Learning {choice.name}", Project.index, choice.name, choice.options
             )
@@ -225,9 +249,3 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
             await self.session.jobs.run_as("Removing", Project.remove_corpus, force=True)
             left = await self.session.watcher.run(Project.corpora)
             await self.app.use_corpus(left[0].corpus if left else status.corpus)
-
-
-def _representation_row(component: Component, shelf: Shelf) -> list[Cell]:
-    spec = component.spec
-    state = "learned" if spec.name in shelf.learned else "unavailable" * bool(component.unavailable)
-    return [spec.name, state, Text(one_line(spec.summary), "dim")]

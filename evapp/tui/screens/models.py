@@ -13,9 +13,9 @@ from evapp.prediction.recipes import DEFAULT
 from evapp.project import Project
 from evapp.tui import verbs
 from evapp.tui.background import background, latest
-from evapp.tui.dialogs.component import ComponentForm
+from evapp.tui.dialogs.component import ComponentForm, component_menu
 from evapp.tui.dialogs.simple import Menu
-from evapp.tui.screens.page import Page
+from evapp.tui.screens.page import Page, command
 from evapp.tui.verbs import Choice
 from evapp.tui.widgets.results import Results
 from evapp.tui.widgets.table import Cell, Table
@@ -36,12 +36,12 @@ one current. Scores come from held-out labels, with 95% intervals.
 [b]1[/] to [b]4[/] go to the tabs. There, [b]Enter[/] lists the documents of a label or of a cell, \
 or trains a method that was compared."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("t", "train", "Train", tooltip="Train a model on every label"),
-        Binding("e", "evaluate", "Evaluate", tooltip="Measure this model's method"),
-        Binding("c", "compare", "Compare", tooltip="Rank classifiers and representations"),
-        Binding("s", "simulate", "Curves", tooltip="Replay labelling, to see what more would give"),
-        Binding("x", "export", "Export", tooltip="Export documents, labels and predictions"),
-        Binding("d", "delete", "Delete", False, tooltip="Delete this model"),
+        command("t", "train", "Train", "Train a model on every label"),
+        command("e", "evaluate", "Evaluate", "Measure this model's method"),
+        command("c", "compare", "Compare", "Rank classifiers and representations"),
+        command("s", "simulate", "Curves", "Replay labelling, to see what more would give"),
+        command("x", "export", "Export", "Export documents, labels and predictions"),
+        command("d", "delete", "Delete", "Delete this model", show=False),
         *(Binding(str(number), f"tab({number - 1})", show=False) for number in range(1, 5)),
     ]
 
@@ -82,9 +82,9 @@ or trains a method that was compared."""
     @background
     async def action_train(self) -> None:
         model = self.models.current
-        stored = {model.classifier: model.options} if model else {}
-        first = model.classifier if model else DEFAULT
-        if choice := await self.ask(ComponentForm("Train", "classifier", first, stored)):
+        name = await self.ask(component_menu("classifier", model.classifier if model else DEFAULT))
+        stored = model.options if model and model.classifier == name else {}
+        if name and (choice := await self.ask(ComponentForm("Train", "classifier", name, stored))):
             await self._train(choice)
 
     @on(Table.RowSelected, "#contenders")

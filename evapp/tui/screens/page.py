@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Container
 from textual.screen import Screen
 from textual.widgets import Footer, Static
@@ -22,6 +23,13 @@ Answer = TypeVar("Answer")
 _VACANT = "There are no documents here yet.\nPress [b $text-accent]F1[/], and add some."
 
 
+def command(key: str, action: str, name: str, purpose: str, show: bool = True) -> Binding:
+    """A key that help and the palette explain. It acts before the next key is looked at, so keys
+    keep their order even when they arrive in a burst. A box that has the focus still gets letters.
+    """
+    return Binding(key, action, name, show, priority=True, tooltip=purpose)
+
+
 class Page(Screen[None]):
     app: Evapp
 
@@ -30,6 +38,7 @@ class Page(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
+        self.asking = False
         self._shown: Overview | None = None
 
     @property
@@ -73,7 +82,11 @@ class Page(Screen[None]):
 
     async def ask(self, dialog: Screen[Answer]) -> Answer:
         """Only from a background method."""
-        return await self.app.push_screen_wait(dialog)
+        self.asking = True
+        try:
+            return await self.app.push_screen_wait(dialog)
+        finally:
+            self.asking = False
 
     async def confirm(self, action: str, question: str) -> bool:
         from evapp.tui.dialogs.simple import Confirm

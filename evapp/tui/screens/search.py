@@ -18,11 +18,12 @@ from evapp.tui import flows
 from evapp.tui.background import background, latest
 from evapp.tui.dialogs.choosers import ChooseLabel
 from evapp.tui.listings import Chosen, Listing, Matching, Row, Similar, word_in_hand
-from evapp.tui.screens.page import Page
+from evapp.tui.screens.page import Page, command
 from evapp.tui.text import KEY, MUTED, joined, line
 from evapp.tui.widgets.hits import PAGE, HitList
 from evapp.tui.widgets.reader import Reader
 
+_PLACEHOLDER = 'Search for words, "a phrase", label:name, is:unlabelled…'
 _MODES = ("hybrid", "keyword", "semantic")
 
 
@@ -48,24 +49,24 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
 [$text-accent]label:billing[/]      also predicted:billing and confidence<0.6
 [$text-accent]is:unlabelled[/]      also labelled, skipped, none, multi and duplicate"""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("l", "label", "Label", tooltip="Label this hit, or those that are selected"),
-        Binding("space", "select", "Select", tooltip="Select this hit, or unselect it"),
-        Binding("a", "label_all", "Label all", tooltip="Label every hit, after a count"),
-        Binding("s", "similar", "Similar", tooltip="More like this"),
-        Binding("u", "undo", "Undo", tooltip="Undo the last change to the labels"),
-        Binding("r", "redo", "Redo", False, tooltip="Redo what was undone"),
-        Binding("d", "unlabel", "Unlabel", False, tooltip="Take the labels off"),
-        Binding("e", "note", "Note", False, tooltip="Write a note on this document"),
-        Binding("o", "open", "Open", False, tooltip="Open the original file"),
-        Binding("y", "copy", "Copy", False, tooltip="Copy the document's text"),
-        Binding("m", "mode", "Ranking", False, tooltip="Rank by words, by meaning or by both"),
-        Binding("x", "export", "Export", tooltip="Export the documents that match"),
-        Binding("escape", "back", "Back", False, tooltip="Return to the query and its results"),
+        command("l", "label", "Label", "Label this hit, or those that are selected"),
+        command("space", "select", "Select", "Select this hit, or unselect it"),
+        command("a", "label_all", "Label all", "Label every hit, after a count"),
+        command("s", "similar", "Similar", "More like this"),
+        command("u", "undo", "Undo", "Undo the last change to the labels"),
+        command("r", "redo", "Redo", "Redo what was undone", show=False),
+        command("d", "unlabel", "Unlabel", "Take the labels off", show=False),
+        command("e", "note", "Note", "Write a note on this document", show=False),
+        command("o", "open", "Open", "Open the original file", show=False),
+        command("y", "copy", "Copy", "Copy the document's text", show=False),
+        command("m", "mode", "Ranking", "Rank by words, by meaning or by both", show=False),
+        command("x", "export", "Export", "Export the documents that match"),
+        command("escape", "back", "Back", "Return to the query and its results", show=False),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self.box = QueryBox(placeholder="Search…", id="query", select_on_focus=False)
+        self.box = QueryBox(placeholder=_PLACEHOLDER, id="query", select_on_focus=False)
         self.hits, self.reader = HitList(), Reader()
         self._asked = Matching("")
         self._wanted: Listing = self._asked
@@ -92,7 +93,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         else:
             self._wanted = listing
             self._load()
-        self.hits.focus()
+        self.set_focus(self.hits)
 
     def exported_query(self) -> str:
         return self._asked.query
@@ -103,7 +104,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
 
     @on(Input.Submitted)
     def _submitted(self, event: Input.Submitted) -> None:
-        self.hits.focus()
+        self.set_focus(self.hits)
         if not self.hits.cursor and word_in_hand(event.value):
             self._finish_word(event.value)
 
@@ -181,7 +182,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
     def _caption(self) -> None:
         hits, ranked = self.hits, self._matches is not None and self._matches != self.hits.total
         title = self.listing.title if self.listing else ""
-        hits.border_title = line(f"{title} · {self._matches:,} exact" if ranked else title)
+        hits.border_title = line(f"{title} · {self._matches:,} match fully" if ranked else title)
         total = f"{hits.total - 1:,}+" if hits.open_ended else f"{hits.total:,}"
         hits.border_subtitle = joined(
             line(f"{len(hits.selected):,} selected", KEY) if hits.selected else None,
@@ -206,7 +207,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         if self._wanted != self._asked:
             self._ask(self._asked.query)
         else:
-            (self.hits if self.box.has_focus else self.box).focus()
+            self.set_focus(self.hits if self.focused is self.box else self.box)
 
     def action_mode(self) -> None:
         mode = _MODES[(_MODES.index(self._asked.mode) + 1) % len(_MODES)]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static, Tree
@@ -24,13 +26,14 @@ from evapp.tui import verbs
 from evapp.tui.background import background, latest
 from evapp.tui.dialogs.simple import Menu
 from evapp.tui.listings import Chosen, Matching
-from evapp.tui.screens.page import Page
-from evapp.tui.text import ACCENT, KEY, MUTED, joined, line
+from evapp.tui.screens.page import Page, command
+from evapp.tui.text import ACCENT, KEY, MUTED, cell, joined, line
 from evapp.tui.verbs import Choice
 
 _WORDS, _CHILDREN, _DOCUMENTS = 20, 30, 20
 _DOCUMENTS_SHOWN = 6
 _WORDS_TO_SEARCH = 6
+_WIDEST_NAME = 26
 
 
 def _sources() -> dict[str, Component]:
@@ -51,9 +54,9 @@ class TopicsPage(Page):
 What a method learned from this corpus: the Event Model's word classes, LDA's topics, \
 or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "documents", "Documents", priority=True, tooltip="List its documents"),
-        Binding("s", "search", "Search its words", tooltip="Search for this topic's words"),
-        Binding("m", "method", "Method", tooltip="Choose whose topics to show"),
+        command("enter", "documents", "Documents", "List its documents"),
+        command("s", "search", "Search its words", "Search for this topic's words"),
+        command("m", "method", "Method", "Choose whose topics to show"),
     ]
 
     def __init__(self) -> None:
@@ -113,8 +116,7 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
             documents=_DOCUMENTS,
         )
         self.topics.clear()
-        for topic in topics:
-            _add(self.topics.root, topic)
+        _add(self.topics.root, topics)
         self.topics.border_title = line(f"{name} · {len(topics):,}")
         self.topics.cursor_line = 0
         self._describe()
@@ -123,8 +125,7 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
     def _unfold(self, event: Tree.NodeExpanded[TopicSummary]) -> None:
         node = event.node
         if node.data and not node.children:
-            for child in node.data.children:
-                _add(node, child)
+            _add(node, node.data.children)
             if more := node.data.more_children:
                 node.add_leaf(Text(f"and {more:,} more", "dim"))
 
@@ -163,10 +164,12 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
             await self.app.show_documents(Matching(query))
 
 
-def _add(parent: TreeNode[TopicSummary], topic: TopicSummary) -> None:
-    label = Text.assemble(
-        (one_line(topic.name), "bold"),
-        ("" if topic.weight is None else f" {topic.weight:.2g}", "dim"),
-        "  " + one_line(", ".join(topic.words[:8])),
-    )
-    parent.add(label, topic, allow_expand=bool(topic.children))
+def _add(parent: TreeNode[TopicSummary], topics: Sequence[TopicSummary]) -> None:
+    width = min(max((cell_len(topic.name) for topic in topics), default=0), _WIDEST_NAME)
+    for topic in topics:
+        name = cell(topic.name, width)
+        name.align("left", width)
+        name.stylize("bold")
+        weight = "" if topic.weight is None else f" {topic.weight:.3f}"
+        label = Text.assemble(name, (weight, "dim"), "  " + one_line(", ".join(topic.words[:8])))
+        parent.add(label, topic, allow_expand=bool(topic.children))

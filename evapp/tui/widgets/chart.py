@@ -38,14 +38,21 @@ class Chart(Widget):
         if not self.curves or width < 10 or height < 2:
             return Content()
         right = max(curve[-1][0] for curve in self.curves.values()) or 1
+        lowest = min(y for curve in self.curves.values() for _, y in curve)
+        bottom = 0.5 if lowest >= 0.5 else 0.0
         colours = dict(zip(self.curves, cycle(_COLOURS), strict=False))
         cells = [[Content(" ")] * width for _ in range(height)]
         for name, curve in reversed(list(self.curves.items())):
-            codes = _traced(curve, right, width, height)
+            codes = _traced(
+                [(x / right, (y - bottom) / (1 - bottom)) for x, y in curve], width, height
+            )
             for row, column in zip(*codes.nonzero(), strict=True):
                 cells[row][column] = Content.styled(chr(_BLANK + codes[row, column]), colours[name])
 
-        ticks = {round((1 - y) * (height - 1)): f"{y:.1f} ┤" for y in np.linspace(0, 1, 6)}
+        ticks = {
+            min(int(depth * height), height - 1): f"{1 - depth * (1 - bottom):.1f} ┤"
+            for depth in np.linspace(0, 1, 6)
+        }
         rows = [
             Content.styled(ticks.get(number, "│").rjust(_MARGIN), MUTED) + Content().join(row)
             for number, row in enumerate(cells)
@@ -66,11 +73,11 @@ class Chart(Widget):
         )
 
 
-def _traced(curve: Curve, right: float, width: int, height: int) -> np.ndarray:
-    """For each character, the dots that the curve passes through."""
+def _traced(curve: Curve, width: int, height: int) -> np.ndarray:
+    """For each character, the dots that a curve in the unit square passes through."""
     xs, ys = np.array(curve).T
     along = np.linspace(xs[0], xs[-1], 16 * width)
-    across = np.round(along / right * (2 * width - 1)).astype(int)
+    across = np.round(along * (2 * width - 1)).astype(int)
     down = np.round((1 - np.interp(along, xs, ys)) * (4 * height - 1)).astype(int)
     codes = np.zeros((height, width), int)
     np.bitwise_or.at(codes, (down // 4, across // 2), _DOTS[down % 4, across % 2])

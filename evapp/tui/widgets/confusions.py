@@ -54,12 +54,13 @@ class ConfusionMatrix(Table[str | None]):
 
         numbers = range(1, len(self._names) + 1)
         self.fill(
-            ["label ↓  taken for →", *(Text(f"{number} ".rjust(width + 1)) for number in numbers)],
+            ["label ↓ taken for →", *(Text(f"{number} ".rjust(width + 1)) for number in numbers)],
             (
                 (name, [_heading(number, name), *(count_cell(name, it) for it in self._names)])
                 for number, name in enumerate(self._names, 1)
             ),
         )
+        self.move_cursor(column=self.cursor_column or 1)
 
     def _shaded(self, count: int, width: int, colour: str, strength: float) -> Text:
         if not count:

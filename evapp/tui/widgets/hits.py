@@ -18,6 +18,7 @@ from evapp.tui.widgets.lines import Lines
 PAGE = 20
 _PAGES_KEPT = 20
 _LINES_A_ROW = 2
+_SHORT = 160
 _LEAD_IN = 12
 """The characters to keep before a snippet's first match, when it wouldn't fit otherwise."""
 
@@ -39,7 +40,7 @@ class HitList(Lines, can_focus=True):
         """The cursor is on another row, or its row has arrived."""
 
     def __init__(self) -> None:
-        super().__init__(classes="panel")
+        super().__init__()
         self.cursor = self.total = 0
         self.open_ended = False
         self.selected: dict[str, None] = {}
@@ -132,19 +133,19 @@ class HitList(Lines, can_focus=True):
         if self.total and self.missing_page() is not None:
             self.post_message(self.Wanting())
 
-    def line_at(self, number: int) -> Content:
+    def line_at(self, number: int, width: int) -> Content:
         index, second = divmod(number, _LINES_A_ROW)
         if index >= self.total:
             return Content()
-        row, width = self.row(index), self.text_width - 2
+        row, width = self.row(index), width - 2
         if row is None:
             return Content.styled("" if second else "  …", MUTED)
         if second:
             text = (
-                _passage(row, width).stylize_before(MUTED).truncate(width, ellipsis=True, pad=True)
+                _detail(row, width).stylize_before(MUTED).truncate(width, ellipsis=True, pad=True)
             )
         else:
-            text = spread(_heading(row), decision(row.document), width)
+            text = spread(_heading(row, width), decision(row.document), width)
         here = index == self.cursor
         ticked = not second and row.document.id in self.selected
         text = Content.assemble(
@@ -158,11 +159,20 @@ class HitList(Lines, can_focus=True):
         return text
 
 
-def _heading(row: Row) -> Content:
-    title = row.document.title
-    if not title.strip():
-        return line(row.document.id, "bold")
-    return marked(title[:300].replace("\n", " "), row.title_spans).stylize_before("bold")
+def _heading(row: Row, width: int) -> Content:
+    """Without a title, a document goes by its opening words."""
+    document = row.document
+    if document.title.strip():
+        return marked(document.title[:300].replace("\n", " "), row.title_spans).stylize_before(
+            "bold"
+        )
+    return _passage(row, width) if len(document.text) < _SHORT else line(document.text)
+
+
+def _detail(row: Row, width: int) -> Content:
+    document = row.document
+    more_to_show = len(document.text) >= _SHORT and row.snippet and row.snippet.highlights
+    return _passage(row, width) if document.title.strip() or more_to_show else line(document.id)
 
 
 def _passage(row: Row, width: int) -> Content:

@@ -36,7 +36,7 @@ class LabelKeys(Lines, can_focus=False):
         label: str
 
     def __init__(self) -> None:
-        super().__init__(classes="panel")
+        super().__init__()
         self._labels: dict[str, LabelInfo] = {}
         self._commonest: list[str] = []
         self._card: Card | None = None
@@ -65,7 +65,7 @@ class LabelKeys(Lines, can_focus=False):
     def knows(self, label: str) -> bool:
         return label in self._labels
 
-    def label_for(self, key: str | None) -> str | None:
+    def label_for(self, key: str) -> str | None:
         return next((name for name, its_key in self._keys.items() if its_key == key), None)
 
     def _holds_keys(self) -> bool:
@@ -88,8 +88,7 @@ class LabelKeys(Lines, can_focus=False):
             if 0 <= row < self._rows and index < len(self._names):
                 self.post_message(self.Picked(self._names[index]))
 
-    def line_at(self, number: int) -> Content:
-        width = self.text_width
+    def line_at(self, number: int, width: int) -> Content:
         if number < _HEAD:
             return (self._reasons() if number else self._offer()).truncate(width, ellipsis=True)
         if number >= _HEAD + self._rows:

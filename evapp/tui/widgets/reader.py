@@ -30,13 +30,15 @@ _UNBREAKABLE = re.compile(
 # Mail is wrapped near 72 columns already, and wrapping that again leaves every other line a stub.
 _SOFT_BREAK = re.compile(r"\n(?<=[^\n]{55}\n)(?=[a-z])")
 _MAIL_WIDTH = 80
+_SOFT_CHINESE_BREAK = re.compile(rf"\n(?<=[^\n]{{35}}[^\n。！？：”]\n)(?=[{_WIDE}])(?![\s【])")
+_NOTHING = "\u200b"
 
 
 class Reader(Lines, can_focus=True):
-    def __init__(self, *, id: str | None = None) -> None:
-        super().__init__(id=id, classes="panel")
+    def __init__(self) -> None:
+        super().__init__()
         self.document: Document | None = None
-        self._content = Content()
+        self._content, self._flowed = Content(), ""
         self._wanted_offset = self._wrapped_for = 0
         self._lines: list[Span] = []
         self._rest: Iterator[Span] = iter(())
@@ -78,19 +80,21 @@ class Reader(Lines, can_focus=True):
         self.set_line_count(len(self._lines))
         super().action_scroll_end()
 
-    def line_at(self, number: int) -> Content:
+    def line_at(self, number: int, width: int) -> Content:
         if number >= len(self._lines):
             return Content()
         start, end = self._lines[number]
-        piece = self._content[start:end]
-        return Content(piece.plain.replace("\n", " "), list(piece.spans)).rstrip()
+        glue = Content("" if _NOTHING in self._flowed[start:end] else " ")
+        return glue.join(self._content[start:end].split("\n")).rstrip()
 
     def _lay_out(self, content: Content, place: int | None) -> None:
         self._content, self._wrapped_for = content, self.text_width
         text, width = content.plain, min(self.text_width, _WIDEST)
-        if width < _MAIL_WIDTH and self.document:
-            body = len(text) - len(self.document.text)
-            text = text[:body] + _SOFT_BREAK.sub(" ", text[body:])
+        if self.document:
+            head = len(text) - len(self.document.text)
+            body = _SOFT_CHINESE_BREAK.sub(_NOTHING, text[head:])
+            text = text[:head] + (_SOFT_BREAK.sub(" ", body) if width < _MAIL_WIDTH else body)
+        self._flowed = text
         self._lines, self._rest = [], wrap(text, width) if self.size else iter(())
         if place is None:
             place = self._line_of(self._wanted_offset)
@@ -107,7 +111,8 @@ class Reader(Lines, can_focus=True):
 
     def _wrap_to(self, number: int) -> None:
         self._lines += islice(self._rest, max(number + _LINES_AHEAD - len(self._lines), 0))
-        self.set_line_count(len(self._lines))
+        # Any count that fits is as good as another, and an unchanged one saves a new layout.
+        self.set_line_count(len(self._lines) if len(self._lines) > self.size.height else 1)
 
 
 def wrap(text: str, width: int) -> Iterator[Span]:

@@ -1,13 +1,18 @@
 """Drives the UI with real keys. It waits for conditions, never for fixed times."""
 
 import asyncio
+import os
 import time
 from contextlib import asynccontextmanager
+from functools import wraps
+
+from rich.cells import cell_len
+from textual import events
 
 from evapp.tui.app import Evapp
 from evapp.tui.lanes import Lane
 
-_PATIENCE = 120
+_PATIENCE = 30
 
 
 class Person:
@@ -30,8 +35,31 @@ class Person:
     async def press(self, *keys):
         await self.pilot.press(*keys)
 
+    def bursts(self, *keys):
+        """All at once, as a slow connection delivers them."""
+        for key in keys:
+            character = key if len(key) == 1 else {"slash": "/"}.get(key)
+            self.app.post_message(events.Key("space" if key == " " else key, character))
+
+    async def clicks(self, text):
+        await self.sees(text)
+        lines = enumerate(self.screen_text.splitlines())
+        y, line = next((y, line) for y, line in lines if text in line)
+        await self.pilot.click(offset=(cell_len(line[: line.index(text)]), y))
+
+    async def card(self, after=None):
+        """The id of the document to label, once it is on the screen and keys are taken."""
+
+        def ready():
+            card, shown = self.page.sitting.card, self.page.reader.document
+            fresh = card and shown and after != card.id == shown.id
+            return fresh and not self.page._saving and card.id
+
+        return await self.until(ready)
+
     async def type(self, text):
-        await self.press(*text)
+        self.bursts(*text[:-1])
+        await self.press(text[-1])
 
     async def until(self, condition):
         deadline = time.monotonic() + _PATIENCE
@@ -73,3 +101,21 @@ async def using(path, corpus="default", size=(80, 24), heavy=Lane, **options):
         person = Person(pilot)
         await person.until(lambda: app.page.shelf)
         yield person
+
+
+def in_a_loop(test):
+    @wraps(test)
+    def run(*args, **kwargs):
+        asyncio.run(test(*args, **kwargs))
+
+    return run
+
+
+# Work for processes, which have to import it.
+def die(project):
+    os._exit(1)
+
+
+def hang(project):
+    project._workspace.monitor.progress("Hanging", 0)
+    time.sleep(_PATIENCE)

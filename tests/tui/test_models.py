@@ -1,0 +1,72 @@
+from driving import in_a_loop, using
+
+
+@in_a_loop
+async def test_models_are_trained_measured_compared_and_chosen(news):
+    news.label("N-001", "体育")
+    async with using(news.path, size=(140, 40)) as person:
+        await person.press("f4")
+        await person.sees("No model yet", "macro F1", "财经")
+        evaluation = person.page.results.evaluation
+        assert f"{evaluation.accuracy.value:.3f}" in person.screen_text
+
+        await person.press("2")
+        matrix = person.page.results.matrix
+        await person.until(lambda: matrix.has_focus)
+        names = sorted(each.label for each in evaluation.labels)
+        await person.press(*["down"] * names.index("体育"), *["right"] * names.index("财经"))
+        await person.sees("体育 taken for 财经: 1 document")
+        await person.press("enter")
+        await person.sees("央行宣布下调利率", "1 of 1")
+
+        await person.press("f4")
+        await person.opens("t", "Menu")
+        await person.opens("enter", "ComponentForm")
+        await person.closes("enter")
+        await person.sees("up to date")
+
+        await person.opens("c", "Menu")
+        await person.closes("enter")
+        await person.sees("linear on tfidf")
+        await person.clicks("linear on tfidf")
+        await person.opens("enter", "Confirm")
+        await person.closes("y")
+        await person.until(lambda: person.page.models.row_count == 2)
+        assert news.model().info.using == "tfidf"
+
+        person.page.set_focus(person.page.models)
+        await person.press("down", "enter")
+        await person.until(lambda: news.model().info.classifier == "blend")
+
+        await person.press("s")
+        await person.sees("━━ informative", "━━ random")
+
+
+@in_a_loop
+async def test_a_tree_unfolds_and_leads_to_its_documents(news):
+    news.train("spn")
+    (tree, *_) = news.topics(using="spn", documents=1)
+    async with using(news.path) as person:
+        await person.press("f5")
+        await person.sees(tree.name, tree.documents[0].id)
+        await person.press("space")
+        await person.sees(tree.children[0].name)
+        await person.press("enter")
+        await person.sees(f"Typical of {tree.name}")
+        await person.until(lambda: person.page.hits.current)
+        assert person.page.hits.current.document.id == tree.documents[0].id
+
+
+@in_a_loop
+async def test_export_asks_before_it_replaces_a_file(news, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (output := tmp_path / "out.jsonl").write_text("precious")
+    async with using(news.path) as person:
+        for answer in "ny":
+            assert output.read_text() == "precious"
+            await person.opens("x", "ExportForm")
+            await person.type("out.jsonl")
+            await person.opens("enter", "Confirm")
+            await person.closes(answer)
+        await person.is_told("120 documents, 30 with predictions")
+    assert output.read_text("utf-8").count('"id"') == 120
