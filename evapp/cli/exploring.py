@@ -12,6 +12,8 @@ from evapp.cli.output import console, notice, print_facts, print_json, print_tab
 from evapp.display import one_line
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from evapp.learning.topics import TopicSummary
     from evapp.project import Project
 
@@ -61,9 +63,10 @@ def topics_command(
     shown = topics[: k or (_TOPICS_ON_A_TERMINAL if screen.is_terminal and not names else None)]
     for topic in shown:
         share = "" if topic.weight is None else f"{topic.weight:.1%} of the text"
-        screen.print(_joined(topic.name, _bracketed(share, topic.note)), style="bold")
-        for line in [_joined("", _listed(topic)), *_branches(topic, "  ")]:
-            screen.print(line)
+        heading = f"{one_line(topic.name)}  {_bracketed(share, topic.note)}"
+        screen.print(heading.rstrip(), style="bold")
+        for branch, text in [("  ", _listed(topic)), *_branches(topic, "  ")]:
+            _print_hanging(screen, branch, text)
         for document in topic.documents:
             line = f"  {one_line(document.id)}: {document.excerpt}"
             screen.print(line, style="dim", no_wrap=True, overflow="ellipsis")
@@ -72,16 +75,24 @@ def topics_command(
         notice(f"These are the first {len(shown):,} of {len(topics):,}: -k shows more.")
 
 
-def _branches(topic: TopicSummary, indent: str) -> Iterator[str]:
+def _print_hanging(screen: Console, branch: str, text: str) -> None:
+    """Text that wraps stays to the right of the tree's lines."""
+    for line in screen.render_str(text).wrap(screen, screen.width - len(branch)):
+        say(f"{branch}{line.plain}".rstrip())
+        branch = branch.replace("├─", "│ ").replace("└─", "  ")
+
+
+def _branches(topic: TopicSummary, indent: str) -> Iterator[tuple[str, str]]:
+    """For each node below this one: the lines that lead to it, and its text."""
     for place, child in enumerate(topic.children, 1):
         last = place == len(topic.children) and not topic.more_children
         weight = "" if child.weight is None else f"{child.weight:.2f}"
         name = one_line(child.name) + ":" * bool(child.words)
         parts = name, _listed(child), _bracketed(weight, child.note)
-        yield f"{indent}{'└' if last else '├'}─ {' '.join(filter(None, parts))}"
+        yield f"{indent}{'└' if last else '├'}─ ", " ".join(filter(None, parts))
         yield from _branches(child, indent + ("   " if last else "│  "))
     if topic.more_children:
-        yield f"{indent}└─ and {topic.more_children:,} more"
+        yield f"{indent}└─ ", f"and {topic.more_children:,} more"
 
 
 def _listed(topic: TopicSummary) -> str:
@@ -90,10 +101,6 @@ def _listed(topic: TopicSummary) -> str:
 
 def _bracketed(*parts: str) -> str:
     return f"({one_line('; '.join(filter(None, parts)))})" if any(parts) else ""
-
-
-def _joined(first: str, second: str) -> str:
-    return f"{one_line(first)}  {second}".rstrip()
 
 
 @click.command("words")

@@ -29,12 +29,14 @@ class LearningContext:
 
     workspace: Workspace
     seed: int = 0
+    outgrown_share: float = _OUTGROWN_SHARE
+    """How far behind the corpus what it builds on may be."""
 
     def progress(self, task: str, done: int, total: int | None = None) -> None:
         self.workspace.monitor.progress(task, done, total)
 
     def representation(self, name: str | None = None, **options: Any) -> FittedRepresentation:
-        return self.workspace.representations.get(name, options)
+        return self.workspace.representations.get(name, options, self.outgrown_share)
 
 
 class Representations:
@@ -48,7 +50,10 @@ class Representations:
         return artifacts.every(self._workspace.db, self._workspace.corpus().id, KIND)
 
     def get(
-        self, name: str | None = None, options: Mapping[str, Any] | None = None
+        self,
+        name: str | None = None,
+        options: Mapping[str, Any] | None = None,
+        outgrown_share: float = _OUTGROWN_SHARE,
     ) -> FittedRepresentation:
         """Options that aren't given are those that a person last indexed it with."""
         name = name or DEFAULT
@@ -56,7 +61,7 @@ class Representations:
         values = self._workspace.registry.options(
             KIND, name, options, chosen.options if chosen else None
         )
-        return self._current(name, values, chosen.seed if chosen else 0, _OUTGROWN_SHARE)
+        return self._current(name, values, chosen.seed if chosen else 0, outgrown_share)
 
     def index(
         self, name: str | None, options: Mapping[str, Any] | None, seed: int
@@ -98,7 +103,8 @@ class Representations:
                     or changes_since(artifact, snapshot) <= outgrown_share * artifact.documents
                 ):
                     return fitted
-            return self._learn(snapshot, learned.describe(snapshot, KIND, name, options, seed))
+            artifact = learned.describe(snapshot, KIND, name, options, seed)
+            return self._learn(snapshot, artifact, outgrown_share)
 
     def _model_changed(self, fitted: FittedRepresentation, snapshot: Snapshot) -> bool:
         """A pretrained model lives outside the file, where it can be lost or replaced."""
@@ -107,15 +113,18 @@ class Representations:
             state = fitted.plugin.fit(snapshot.view(), context)
             return states.pack(state).outline != states.pack(fitted.state).outline
 
-    def _learn(self, snapshot: Snapshot, artifact: Artifact) -> FittedRepresentation:
+    def _learn(
+        self, snapshot: Snapshot, artifact: Artifact, outgrown_share: float = 0
+    ) -> FittedRepresentation:
         workspace, name = self._workspace, artifact.name
+        context = LearningContext(workspace, artifact.seed, outgrown_share)
         if name in self._learning:
             raise PluginError(f"The representation {name} needs itself in order to learn.")
         plugin = workspace.registry.create(KIND, name, artifact.options)
         self._learning.append(name)
         try:
             with workspace.registry.blame(KIND, name):
-                state = plugin.fit(snapshot.view(), LearningContext(workspace, artifact.seed))
+                state = plugin.fit(snapshot.view(), context)
         finally:
             self._learning.pop()
         if workspace.db.read_only:

@@ -154,10 +154,16 @@ def test_classes_serve_a_corpus_that_has_new_words(two_subjects):
     two_subjects.index("em", TWO_CLASSES)
     two_subjects.add([{"id": "new", "text": "cat quokka"}])
     hits = two_subjects.similar("new", 5, using="em")
-    two_subjects.index("wc-lda", TWO_CLASSES)
-    hits += two_subjects.similar("new", 5, using="wc-lda")
-    assert len(hits) == 10
-    assert all(set(hit.document.text.split()) <= set(PETS) for hit in hits)
+    assert [set(hit.document.text.split()) <= set(PETS) for hit in hits] == [True] * 5
+    topic, *_ = two_subjects.topics(using="wc-lda", options=TWO_CLASSES, words=None)
+    assert set(topic.words) == {*PETS, *SPACE}
+
+
+def test_indexing_again_learns_the_new_words(two_subjects):
+    two_subjects.index("em", TWO_CLASSES)
+    two_subjects.add(["cat dog quokka"])
+    two_subjects.index("em", TWO_CLASSES)
+    assert set(two_subjects.words("quokka").class_words) == {*PETS, "quokka"}
 
 
 def test_a_large_corpus_is_learned_from_a_sample(two_subjects, monkeypatch):
