@@ -25,16 +25,21 @@ def dcg(gains):
     return sum(gain / math.log2(rank + 2) for rank, gain in enumerate(gains[:10]))
 
 
-def ndcgs(project, folder, **how):
-    """Each query's nDCG@10, with linear gains."""
-    queries, grades = read(folder, "queries"), defaultdict(dict)
+def searched(project, folder, **how):
+    queries = read(folder, "queries")
+    found = project.search_many([query["text"] for query in queries], 10, **how)
+    return {q["id"]: [hit.id for hit in hits] for q, hits in zip(queries, found, strict=True)}
+
+
+def ndcgs(folder, found):
+    """Each query's nDCG@10, with linear gains, from the ids that it found."""
+    grades = defaultdict(dict)
     for line in (folder / "qrels.tsv").read_text(encoding="utf-8").splitlines():
         query, document, grade = line.split("\t")
         grades[query][document] = int(grade)
-    found = project.search_many([query["text"] for query in queries], 10, **how)
     return [
-        dcg([judged.get(hit.id, 0) for hit in hits]) / dcg(sorted(judged.values(), reverse=True))
-        for query, hits in zip(queries, found, strict=True)
+        dcg([judged.get(id, 0) for id in found[query["id"]]]) / dcg(sorted(judged.values())[::-1])
+        for query in read(folder, "queries")
         if (judged := grades[query["id"]])
     ]
 
@@ -46,7 +51,8 @@ def search_rows(arguments, scratch):
         with evapp.open(scratch / f"{name}.db") as project:
             project.add(read(arguments.corpora / name, "corpus"))
             for mode, using in ways:
-                scores = ndcgs(project, arguments.corpora / name, mode=mode, using=using)
+                folder = arguments.corpora / name
+                scores = ndcgs(folder, searched(project, folder, mode=mode, using=using))
                 way = f"{mode}, with {using}" if using else mode
                 yield name, way, mean(scores[::2]), mean(scores[1::2]), mean(scores)
 

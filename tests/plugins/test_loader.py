@@ -160,7 +160,7 @@ class Pairs:
     assert len(run("export").stdout.splitlines()) == 3
     for words in (["status"], ["models"], ["check"], ["label", "add", "1", "b"]):
         run(*words)
-    assert "odd" in run("predict", status=2).stderr
+    assert "install its plugin" in run("predict", status=2).stderr
     assert "pairs" in run("add", "-", stdin="more", status=2).stderr
 
 
