@@ -12,7 +12,7 @@ from textual import events
 from evapp.tui.app import Evapp
 from evapp.tui.lanes import Lane
 
-_PATIENCE = 30
+_PATIENCE = 120
 
 
 class Person:

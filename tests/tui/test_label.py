@@ -22,7 +22,9 @@ async def test_each_key_is_one_decision_on_disk_and_undo_goes_back(tickets):
         id = await start(person)
         card = person.page.sitting.card
         assert card.suggested and card.title_spans + card.text_spans
-        await person.sees(f"{card.scores[card.suggested[0]]:.0%}", f"from {card.words[0]}")
+        await person.sees(
+            f"{card.scores[card.suggested[0]]:.0%}", f"suggested from {card.words[0]}"
+        )
         for key, state, labels in [
             ("enter", "reviewed", card.suggested),
             ("2", "reviewed", (second_label,)),

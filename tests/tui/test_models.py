@@ -4,6 +4,8 @@ from driving import in_a_loop, using
 @in_a_loop
 async def test_models_are_trained_measured_compared_and_chosen(news):
     news.label("N-001", "体育")
+    others = news.documents("-label:体育 -label:财经", limit=120).documents
+    news.remove([document.id for document in others], force=True)
     async with using(news.path, size=(140, 40)) as person:
         await person.press("f4")
         await person.sees("No model yet", "macro F1", "财经")

@@ -18,7 +18,7 @@ from evapp.display import counted
 from evapp.intake.options import ReadOptions
 from evapp.project import Project
 from evapp.tui.background import latest
-from evapp.tui.dialogs.simple import Form, buttons, field
+from evapp.tui.dialogs.simple import Form, Tick, buttons, field
 from evapp.tui.text import MUTED, cell, joined, line
 from evapp.tui.widgets.table import Table
 
@@ -33,6 +33,7 @@ _ENCODINGS = ("utf-8", "gb18030", "big5", "shift_jis", "utf-16", "windows-1252")
 class Addition:
     corpus: str
     options: ReadOptions
+    update: bool
 
 
 class AddForm(Form[Addition]):
@@ -45,7 +46,9 @@ class AddForm(Form[Addition]):
         self._corpus = Input(corpus, compact=True, id="corpus")
         self._encoding = _select("encoding", _ENCODINGS, "found from the file")
         self._roles = {role: _select(f"role-{role}", (), "none") for role in _ROLES}
-        self._folder_labels = Checkbox("are labels", compact=True, id="folder-labels")
+        self._folder_labels = Tick("are labels", id="folder-labels")
+        self._header = Tick("names the columns", True, id="header")
+        self._update = Tick("replaces its text")
         self._table: Table[Record] = Table("preview")
         self._table.can_focus = self._table.show_cursor = False
         self._remarks = Static(id="remarks")
@@ -56,6 +59,8 @@ class AddForm(Form[Addition]):
         with Grid():
             if self.preview.columns:
                 yield from (field(name, self._roles[role]) for role, name in _ROLES.items())
+                yield field("First row", self._header)
+                yield field("A known id", self._update)
             if self._path.is_dir():
                 yield field("Subfolders", self._folder_labels)
             yield field("Encoding", self._encoding)
@@ -80,13 +85,17 @@ class AddForm(Form[Addition]):
     @on(Checkbox.Changed)
     def _changed(self, event: Select.Changed | Checkbox.Changed) -> None:
         before, chosen = self._options, {role: it.selection for role, it in self._roles.items()}
+        # These change the columns' names, so the roles are guessed afresh.
+        other_columns = event.control in (self._encoding, self._header)
         if event.control is self._folder_labels:
             self._options = replace(before, folder_labels=self._folder_labels.value)
-        elif event.control is self._encoding:
-            # The columns' names change with the encoding, so they are guessed afresh.
-            encoding = self._encoding.selection
-            self._options = ReadOptions(encoding=encoding, folder_labels=before.folder_labels)
-        else:
+        elif other_columns:
+            self._options = ReadOptions(
+                encoding=self._encoding.selection,
+                header=self._header.value,
+                folder_labels=before.folder_labels,
+            )
+        elif event.control is not self._update:
             self._options = replace(
                 before,
                 text_columns=list(filter(None, (chosen["text"], chosen["more"]))),
@@ -95,7 +104,7 @@ class AddForm(Form[Addition]):
                 label_columns=[chosen["labels"] or ""],
             )
         if self._options != before:
-            self._read(self._options.encoding != before.encoding)
+            self._read(other_columns)
 
     @latest
     async def _read(self, other_columns: bool) -> None:
@@ -106,7 +115,7 @@ class AddForm(Form[Addition]):
 
     def _draw(self) -> None:
         preview = self.preview
-        room = min(self.app.size.width, 120) - 18
+        room = min(self.app.size.width, 120) - 14
         shares = {"id": 0.16, "title": 0.22, "labels": 0.16}
         columns = {
             name: int(share * room)
@@ -138,7 +147,8 @@ class AddForm(Form[Addition]):
 
     def submit(self) -> None:
         if self.preview.records:
-            self.answer(Addition(self._corpus.value.strip() or "default", self._options))
+            corpus = self._corpus.value.strip() or "default"
+            self.answer(Addition(corpus, self._options, self._update.value))
 
 
 def _select(id: str, names: Iterable[str], blank: str) -> Select[str]:

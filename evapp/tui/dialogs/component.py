@@ -13,7 +13,7 @@ from textual.widgets import Checkbox, Input, Select, Static
 import evapp
 from evapp.api import Option, Trait, UsageError
 from evapp.engine.representations import DEFAULT as DEFAULT_REPRESENTATION
-from evapp.tui.dialogs.simple import Form, Menu, buttons, field
+from evapp.tui.dialogs.simple import Form, Menu, Tick, buttons, field
 from evapp.tui.text import MUTED, line
 from evapp.tui.verbs import Choice
 
@@ -79,7 +79,7 @@ def _select(names: Iterable[str], value: str) -> Select[str]:
 
 def _control(option: Option, value: Any) -> Control:
     if isinstance(option.default, bool):
-        return Checkbox("", value, compact=True)
+        return Tick("", value)
     if option.choices:
         return _select(dict.fromkeys([*option.choices, value]), value)
     return Input(str(value), "A file's path" * option.file, name=option.name, compact=True)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from textual import on
 from textual.app import ComposeResult
-from textual.widgets import Checkbox, Input, Select
+from textual.widgets import Input, Select
 
 import evapp
-from evapp.tui.dialogs.simple import Form, buttons, field
+from evapp.tui.dialogs.simple import Form, Tick, buttons, field
 from evapp.tui.text import MUTED, joined, line
 from evapp.tui.verbs import Export
 
@@ -24,7 +24,8 @@ class ExportForm(Form[Export]):
         self._format = Select(choices, value="csv", allow_blank=False, compact=True)
         self._where = Input(where, "All documents, or a query", compact=True)
         about = "For the unlabelled; trains first if need be" if can_predict else "Too few labels"
-        self._predict = Checkbox(about, can_predict, compact=True, disabled=not can_predict)
+        self._predict = Tick(about, can_predict)
+        self._predict.disabled = not can_predict
 
     def compose_body(self) -> ComposeResult:
         yield field("File", self._path)

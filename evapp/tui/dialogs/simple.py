@@ -12,7 +12,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Button, Input, OptionList, Static
+from textual.widgets import Button, Checkbox, Input, OptionList, Static
 
 from evapp.tui.text import KEY, MUTED, line, prose
 
@@ -69,6 +69,13 @@ class Form(Dialog[Answer]):
 
     def submit(self) -> None:
         raise NotImplementedError
+
+
+class Tick(Checkbox):
+    BUTTON_INNER = "✓"
+
+    def __init__(self, label: str, value: bool = False, id: str | None = None) -> None:
+        super().__init__(label, value, id=id, compact=True)
 
 
 def buttons(action: str) -> Horizontal:

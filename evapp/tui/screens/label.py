@@ -21,10 +21,10 @@ from evapp.tui import flows
 from evapp.tui.background import background, latest, reporting
 from evapp.tui.dialogs.choosers import ChooseLabel
 from evapp.tui.dialogs.simple import AskText, Menu
-from evapp.tui.queues import KINDS, Queue, measure
+from evapp.tui.queues import KINDS, Card, Queue, measure
 from evapp.tui.screens.page import Page, command
 from evapp.tui.sitting import Sitting
-from evapp.tui.text import KEY, LABEL, MUTED, joined, line
+from evapp.tui.text import ACCENT, KEY, LABEL, MUTED, decision, joined, line
 from evapp.tui.widgets.label_keys import KEYS, LabelKeys
 from evapp.tui.widgets.progress import LabellingProgress
 from evapp.tui.widgets.reader import Reader
@@ -137,10 +137,10 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
             self.reader.say(self._why_no_document())
         elif card.document != shown:
             self.reader.show(card.document, card.title_spans, card.text_spans)
+            self.reader.border_subtitle = joined(decision(card.document), _reasons(card))
         if card is None or shown is None or card.id != shown.id:
             self._ticked = dict.fromkeys(self._suggested())
         self.keys.show(card, self._ticked if self._ticking else None)
-        self.keys.border_title = "Tick the labels" if self._ticking else "Labels"
         self._draw_progress()
 
     def _draw_progress(self) -> None:
@@ -286,3 +286,8 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
         self._learn()
         self._draw()
         self._draw_verdict()
+
+
+def _reasons(card: Card) -> Content | None:
+    words = joined(*(line(word, ACCENT) for word in card.words), by=", ")
+    return "suggested from " + words if words else None

@@ -195,7 +195,9 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
         if addition.corpus != self.session.corpus:
             await self.app.use_corpus(addition.corpus)
         title = f"Adding {path.resolve().name}"
-        report = await self.session.jobs.run_as(title, Project.add, path, reading=addition.options)
+        report = await self.session.jobs.run_as(
+            title, Project.add, path, reading=addition.options, update=addition.update
+        )
         summary = (
             f"Added {counted(report.added, 'document')}; {report.updated:,} updated, "
             f"{report.unchanged:,} unchanged, {len(report.left_out):,} left out."

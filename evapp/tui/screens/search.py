@@ -72,7 +72,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         self._wanted: Listing = self._asked
         self.listing: Listing | None = None
         """What the list holds now, which lags behind what is wanted while a search runs."""
-        self._matches: int | None = None
+        self._matches = 0
         self._fetching = False
 
     def compose_body(self) -> ComposeResult:
@@ -128,7 +128,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
             number: await self.session.searcher.run(listing.page, number * PAGE, PAGE)
             for number in (self.hits.pages_in_view() if again else [0])
         }
-        self.listing, self._matches = listing, None
+        self.listing, self._matches = listing, 0
         if again:
             self.hits.replace_pages(pages)
         else:
@@ -180,7 +180,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
             self.reader.show(row.document, row.title_spans, spans, start)
 
     def _caption(self) -> None:
-        hits, ranked = self.hits, self._matches is not None and self._matches != self.hits.total
+        hits, ranked = self.hits, self._matches not in (0, self.hits.total)
         title = self.listing.title if self.listing else ""
         hits.border_title = line(f"{title} · {self._matches:,} match fully" if ranked else title)
         total = f"{hits.total - 1:,}+" if hits.open_ended else f"{hits.total:,}"

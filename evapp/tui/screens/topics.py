@@ -57,6 +57,7 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
         command("enter", "documents", "Documents", "List its documents"),
         command("s", "search", "Search its words", "Search for this topic's words"),
         command("m", "method", "Method", "Choose whose topics to show"),
+        command("x", "export", "Export", "Export documents, labels and predictions", show=False),
     ]
 
     def __init__(self) -> None:
@@ -166,10 +167,14 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
 
 def _add(parent: TreeNode[TopicSummary], topics: Sequence[TopicSummary]) -> None:
     width = min(max((cell_len(topic.name) for topic in topics), default=0), _WIDEST_NAME)
+    branching = any(topic.children for topic in topics)
     for topic in topics:
         name = cell(topic.name, width)
         name.align("left", width)
         name.stylize("bold")
         weight = "" if topic.weight is None else f" {topic.weight:.3f}"
-        label = Text.assemble(name, (weight, "dim"), "  " + one_line(", ".join(topic.words[:8])))
+        indent = "  " * (branching and not topic.children)  # in place of the arrow
+        label = Text.assemble(
+            indent, name, (weight, "dim"), "  " + one_line(", ".join(topic.words[:8]))
+        )
         parent.add(label, topic, allow_expand=bool(topic.children))

@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.message import Message
 
 from evapp.tui.queues import Card
-from evapp.tui.text import ACCENT, KEY, LABEL, MUTED, bar, joined, line, spread
+from evapp.tui.text import KEY, LABEL, bar, line, spread
 from evapp.tui.widgets.lines import Lines
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ KEYS = "1234567890abcdfghijkoptvyz"
 """The other letters are commands."""
 _DIGITS = 10
 _WORTH_SHOWING = 0.05
-_HEAD = 2
 _BAR = 8
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 18, 36
 
@@ -60,6 +59,7 @@ class LabelKeys(Lines, can_focus=False):
             self._keys = dict(zip(names, KEYS[:_DIGITS], strict=False))
         self._card, self._ticked = card, ticked
         self._names = list(dict.fromkeys([*self._keys, *(ticked or ())]))
+        self.border_title = self._offer()
         self.on_resize()
 
     def knows(self, label: str) -> bool:
@@ -79,21 +79,19 @@ class LabelKeys(Lines, can_focus=False):
             wanted = 24  # whatever the names, so that the panel keeps its height
         self._columns = max(self.text_width // wanted, 1)
         self._rows = max(math.ceil(len(self._names) / self._columns), 1)
-        self.set_line_count(_HEAD + self._rows)
+        self.set_line_count(self._rows)
 
     def on_click(self, event: events.Click) -> None:
         if place := event.get_content_offset(self):
-            row = self.scroll_offset.y + place.y - _HEAD
+            row = self.scroll_offset.y + place.y
             index = place.x * self._columns // self.text_width * self._rows + row
-            if 0 <= row < self._rows and index < len(self._names):
+            if row < self._rows and index < len(self._names):
                 self.post_message(self.Picked(self._names[index]))
 
     def line_at(self, number: int, width: int) -> Content:
-        if number < _HEAD:
-            return (self._reasons() if number else self._offer()).truncate(width, ellipsis=True)
-        if number >= _HEAD + self._rows:
-            return Content()
-        names = self._names[number - _HEAD :: self._rows]
+        if not self._names and not number:
+            return Content.assemble("Press ", ("l", KEY), " to name your first label.")
+        names = self._names[number :: self._rows] if number < self._rows else []
         each = (width + 2) // self._columns - 2
         return Content("  ").join(self._cell(name, each) for name in names)
 
@@ -104,19 +102,13 @@ class LabelKeys(Lines, can_focus=False):
 
     def _offer(self) -> Content:
         """What Enter will do."""
-        if not self._labels:
-            return Content.assemble("Press ", ("l", KEY), " to name your first label.")
-        if self._card is None:
-            return Content()
+        if self._card is None or not self._names:
+            return line("Labels")
         if chosen := self._chosen():
-            return Content.assemble(("⏎ ", KEY), line(", ".join(chosen), f"bold {LABEL}"))
-        return line("No suggestion" if self._ticked is None else "Tick what applies", MUTED)
-
-    def _reasons(self) -> Content:
-        if not self._card or not self._card.words:
-            return Content()
-        words = joined(*(line(word, ACCENT) for word in self._card.words), by=", ")
-        return Content.assemble(("  from ", MUTED), words)
+            return Content.assemble(
+                ("⏎ ", KEY), "accepts ", line(", ".join(chosen), f"bold {LABEL}")
+            )
+        return line("No suggestion" if self._ticked is None else "Tick what applies")
 
     def _cell(self, name: str, width: int) -> Content:
         chance = self._card.scores.get(name, 0) if self._card else 0

@@ -43,7 +43,7 @@ class LabellingProgress(Widget):
             joined(
                 line(f"{status.labelled:,} of {status.documents:,} labelled"),
                 line(f"{status.skipped:,} skipped", MUTED) if status.skipped and roomy else None,
-                line(f"{decided:,} now", MUTED) if decided else None,
+                line(f"{decided:,} this session", MUTED) if decided and roomy else None,
                 self._quality(roomy),
             ),
             by=" ",
