@@ -20,7 +20,7 @@ from evapp.search.spaces import with_default
 COPY_SIMILARITY = 0.9
 """Stricter than elsewhere: short texts that differ in one word often differ in their label."""
 OPENING_SCALE = 0.63
-MEANING_SCALE = 0.5
+MEANING_SCALE = 0.32
 BIAS = 0.55
 
 
