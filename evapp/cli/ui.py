@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,6 +38,9 @@ def open_ui(path: Path, corpus: str) -> None:
 
     # A key's work passes between threads many times, and each pass can wait this long.
     sys.setswitchinterval(0.001)
+    # Drawing makes many cycles. Collected often, they never take long enough to be felt.
+    gc.freeze()
+    gc.set_threshold(5000, 2, 1000)
     kept = Path(click.get_app_dir("evapp"), "theme")
     app = Evapp(path, corpus, kept.read_text() if kept.is_file() else "")
     theme = app.theme

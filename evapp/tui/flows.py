@@ -92,12 +92,10 @@ async def _merge(page: Page, label: LabelInfo, into: str) -> None:
 
 async def export(page: Page, where: str) -> None:
     overview = page.overview
-    if not overview.status or not overview.documents:
+    if not overview.documents:
         page.app.tell("There is nothing to export yet.")
         return
-    counts = [label.documents for label in overview.labels if label.documents]
-    can_predict = len(counts) > 1 or 0 < sum(counts) < overview.status.labelled
-    wanted = await page.ask(ExportForm(overview.corpus, where, can_predict))
+    wanted = await page.ask(ExportForm(overview.corpus, where, overview.can_train))
     if wanted is None:
         return
     path = wanted.path.expanduser().absolute()

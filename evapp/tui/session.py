@@ -31,6 +31,12 @@ class Overview:
     def documents(self) -> int:
         return self.status.documents if self.status else 0
 
+    @property
+    def can_train(self) -> bool:
+        """Whether there are two kinds of decision to tell apart; "none applies" is one."""
+        counts = [label.documents for label in self.labels if label.documents]
+        return len(counts) > 1 or bool(self.status and 0 < sum(counts) < self.status.labelled)
+
 
 class Session:
     """Each kind of work has a lane, so that a label key never waits for a search or a model."""

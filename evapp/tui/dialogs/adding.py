@@ -129,7 +129,7 @@ class AddForm(Form[Addition]):
         ]
         self._table.fill(list(columns), rows)
         self._remarks.update(self._remark())
-        self.query_one("#confirm").disabled = not preview.records
+        self.query("#confirm").set(disabled=not preview.records)
         if not preview.records and preview.columns:
             self._roles["text"].focus()
 

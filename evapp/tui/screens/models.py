@@ -23,6 +23,7 @@ from evapp.tui.widgets.table import Cell, Table
 if TYPE_CHECKING:
     from evapp.prediction.models import ModelInfo
 
+_LABEL_FIRST = "Press F3, and label documents of two kinds."
 _EVALUATED_UNASKED = 2000
 """With more labels than this, measuring takes long enough to wait for a key."""
 
@@ -59,6 +60,7 @@ or trains a method that was compared."""
             self._list_models()
 
     def corpus_changed(self) -> None:
+        self.refresh_bindings()
         if self.results.evaluation is None and self._is_quick() and not self.session.jobs.activity:
             self._evaluate(None)
 
@@ -74,7 +76,13 @@ or trains a method that was compared."""
             columns = ["", "model", "method", "examples", "labels", "behind", "trained (UTC)"]
             self.models.fill(columns, ((model, _model_row(model)) for model in models))
         else:
-            self.models.fill(["No model yet. Press t to train one."], [])
+            step = "Press t to train one." if self.overview.can_train else _LABEL_FIRST
+            self.models.fill([f"No model yet. {step}"], [])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """None greys a key out."""
+        needs_labels = action in ("train", "evaluate", "compare", "simulate")
+        return None if needs_labels and not self.overview.can_train else True
 
     def action_tab(self, place: int) -> None:
         self.results.open_tab(place)

@@ -68,7 +68,7 @@ class Page(Screen[None]):
         if now is before or now.commits is None or not self.is_mounted:
             return
         self._shown = now
-        self.query_one(Navigation).refresh()
+        self.query(Navigation).refresh()
         self.set_class(not now.documents, "-vacant")
         self.file_changed()
         if now.documents and (before is None or before.revision != now.revision):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import replace
 from typing import ClassVar
 
@@ -24,6 +25,7 @@ from evapp.tui.widgets.hits import PAGE, HitList
 from evapp.tui.widgets.reader import Reader
 
 _PLACEHOLDER = 'Search for words, "a phrase", label:name, is:unlabelled…'
+_PAUSE_IN_TYPING = 0.3
 _MODES = ("hybrid", "keyword", "semantic")
 
 
@@ -140,6 +142,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
             await self.session.searcher.run(_warm_up, row)
 
     async def _describe(self, query: str) -> None:
+        await asyncio.sleep(_PAUSE_IN_TYPING)  # the next key cancels this, and isn't held up by it
         self._matches = await self.session.searcher.run(Project.count, query)
         self._caption()
         if not self.hits.total:
