@@ -23,7 +23,7 @@ def help_sections(command, name, parent):
 
 
 def commands():
-    root = click.Context(cli, info_name="evapp", terminal_width=96)
+    root = click.Context(cli, info_name="evapp", terminal_width=96, **cli.context_settings)
     options = click.HelpFormatter(width=96)
     click.Command.format_options(cli, root, options)
     yield from ["# Commands", NOTICE]

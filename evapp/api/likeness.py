@@ -54,11 +54,6 @@ class Ridge:
         return self.targets - self.coefficients / self.inverse.diagonal()[:, None]
 
 
-def softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
-
-
 def _products(first: csr_array, second: csr_array) -> np.ndarray:
     """Each row of one times each of the other. A few common words are most of the work."""
     width = first.shape[1]

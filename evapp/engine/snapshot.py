@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evapp.api import NotFound, Tokens
+from evapp.api import NotFound, Tokens, ragged
 from evapp.engine.views import View
 from evapp.engine.vocabulary import Lexicon, Vocabulary
 from evapp.store import documents, segments
 from evapp.store.corpora import Corpus
 from evapp.store.database import Database
-from evapp.text import ragged
 from evapp.text.analyser import Analyser
 
 

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from evapp.api import Tokens
+from evapp.api import Tokens, ragged
 from evapp.engine.vocabulary import Vocabulary
-from evapp.text import ragged
 from evapp.text.pieces import Analysed
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evapp.api import ragged
 from evapp.store import words as stored_words
 from evapp.store.database import Database
-from evapp.text import ragged
 from evapp.text.analyser import Analyser
 from evapp.text.folding import fold
 

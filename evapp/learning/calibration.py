@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
 
-from evapp.api.likeness import softmax
+from evapp.api.matrices import softmax
 from evapp.prediction.probabilities import Calibration, best_columns
 
 _CANDIDATES = 32

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evapp.api import EvappError, Record
+from evapp.api import EvappError, Record, ragged
 from evapp.display import counted
 from evapp.engine.views import Unstored, View
 from evapp.engine.workspace import Workspace
@@ -26,7 +26,6 @@ from evapp.search.selection import matching_rows
 from evapp.store.artifacts import Artifact
 from evapp.store.labels import Labels
 from evapp.store.offers import AUDIT
-from evapp.text import ragged
 
 FEWEST_AUDITED = 30
 _ENOUGH = 20_000

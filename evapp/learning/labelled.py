@@ -11,10 +11,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import EvappError, Monitor
+from evapp.api.ragged import offsets_of
 from evapp.engine.views import View
 from evapp.prediction.probabilities import NONE
 from evapp.search.duplicates import duplicate_groups
-from evapp.text.ragged import offsets_of
 
 FOLDS = 5
 _LARGEST_FOLD = 3000

@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csr_array
 
-from evapp.api import Tokens
-from evapp.text import ragged
+from evapp.api import Tokens, ragged
 
 _OPENING = 24
 """About a title's length."""

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, hstack
 
 from evapp.api import Trait
 from evapp.api.likeness import Vectors
+from evapp.api.matrices import unit
 from evapp.engine.fitted import KIND, FittedRepresentation
 from evapp.engine.representations import LearningContext
 from evapp.engine.snapshot import Snapshot
@@ -92,11 +93,7 @@ def dense_names(workspace: Workspace, using: str | None) -> list[str]:
 
 def _meaning(parts: list[np.ndarray], documents: int) -> np.ndarray:
     meanings = [np.zeros((documents, 0), np.float32)]
-    for part in map(_unit, parts):
+    for part in map(unit, parts):
         # What every document shares, such as a topic model's floor, tells none apart.
-        meanings.append(_unit(part - part.mean(axis=0) * part.any(axis=1, keepdims=True)))
-    return _unit(np.hstack(meanings))
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-6)
+        meanings.append(unit(part - part.mean(axis=0) * part.any(axis=1, keepdims=True)))
+    return unit(np.hstack(meanings))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from evapp.api import NotFound, Trait
+from evapp.api.matrices import unit
 from evapp.engine.workspace import Workspace
 from evapp.learning.topics import DEFAULT
 from evapp.search.top import best_rows
@@ -53,7 +54,7 @@ def describe(
                 f"{fitted.name} hasn't learned '{word}': it is rare, a stop word or a number, or "
                 f"it was added since `evapp index --using {fitted.name}` last ran."
             )
-        directions = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+        directions = unit(vectors)
         cosines = directions @ directions[terms == term][0]
         cosines[(terms == term) | vocabulary.stop[terms]] = -np.inf
         neighbours = tuple(

@@ -7,8 +7,8 @@ from collections.abc import Callable
 import numpy as np
 
 from evapp.api import Evidence, Tokens
+from evapp.api.ragged import offsets_of
 from evapp.engine.views import Unstored, View
-from evapp.text.ragged import offsets_of
 
 _MOST_TOKENS = 300
 """A longer document is explained by its beginning, since the work grows with the square."""

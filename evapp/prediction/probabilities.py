@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from evapp.api.likeness import softmax
+from evapp.api.matrices import softmax
 
 NONE = 0
 """Stands for "none apply", which is learned like a label. No real label has this id."""

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evapp.api import UsageError
+from evapp.api.ragged import offsets_of
 from evapp.engine.snapshot import Snapshot
 from evapp.engine.workspace import Workspace
 from evapp.search import values
@@ -22,7 +23,6 @@ from evapp.search.caching import Arrays, cached, pack_texts, unpack_texts, versi
 from evapp.store import fields
 from evapp.store.labels import Labels
 from evapp.text.folding import fold, strip_accents
-from evapp.text.ragged import offsets_of
 
 if TYPE_CHECKING:
     from evapp.search.predicted import Predicted

@@ -8,10 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from evapp.api import ragged
 from evapp.search.caching import cached
 from evapp.search.columns import Columns, typed_name
 from evapp.search.duplicates import SIMILARITY, duplicate_groups, join_groups, same_key_pairs
-from evapp.text import ragged
 from evapp.text.folding import fold, strip_accents
 
 TEXT = "text"

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evapp.api import Tokens, UsageError
+from evapp.api import Tokens, UsageError, ragged
 from evapp.search.columns import Column, Columns
 from evapp.search.values import NO_DATE
-from evapp.text import ragged
 
 # How many digits of YYYYMMDDhhmmss each keeps.
 PERIODS = {"year": 4, "month": 6, "day": 8}

@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 from evapp.api import Documents, Monitor, Tokens
-from evapp.text.ragged import row_of_each
+from evapp.api.ragged import row_of_each
 
 SIMILARITY = 0.7
 

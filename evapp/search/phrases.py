@@ -14,13 +14,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evapp.api import Tokens
+from evapp.api import Tokens, ragged
 from evapp.engine.snapshot import Snapshot
 from evapp.engine.workspace import Workspace
 from evapp.search.caching import version_of
 from evapp.search.terms import Terms
 from evapp.store.segments import COUNT_BITS, Segment
-from evapp.text import ragged
 
 _FEW_TERMS = 64  # with more, one pass over a segment's postings beats a look-up for each
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from evapp.api import Matrix, Trait
+from evapp.api.matrices import lengths
 from evapp.engine.fitted import KIND
 from evapp.engine.representations import DEFAULT
 from evapp.engine.snapshot import Snapshot
@@ -66,8 +67,5 @@ def _products(few: Matrix, many: Matrix) -> np.ndarray:
 
 def _scales(vectors: Matrix) -> np.ndarray:
     """What brings each row to length 1; 0 for an empty row."""
-    if isinstance(vectors, np.ndarray):
-        squares = np.einsum("ij,ij->i", vectors, vectors)
-    else:
-        squares = vectors.power(2).sum(axis=1)
-    return np.divide(1, np.sqrt(squares), out=np.zeros_like(squares), where=squares > 0)
+    sizes = lengths(vectors).ravel()
+    return np.divide(1, sizes, out=np.zeros_like(sizes), where=sizes > 0)

@@ -11,10 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
-from evapp.api import Tokens
+from evapp.api import Tokens, ragged
 from evapp.store import arrays
 from evapp.store.database import Database
-from evapp.text import ragged
 
 # A posting is 32 bits: the document's slot in its segment, then the term's count there.
 COUNT_BITS = 16

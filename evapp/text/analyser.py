@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from evapp.api import Tokenizer, UsageError
-from evapp.text import ragged
+from evapp.api import Tokenizer, UsageError, ragged
 from evapp.text.folding import fold, fold_each, strip_accents
 from evapp.text.pieces import Analysed, PieceMemory
 from evapp.text.stop_words import stop_words

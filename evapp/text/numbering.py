@@ -14,7 +14,7 @@ from typing import TypeVar
 import numpy as np
 
 from evapp.api import Tokens
-from evapp.text.ragged import offsets_of
+from evapp.api.ragged import offsets_of
 
 Key = TypeVar("Key")
 

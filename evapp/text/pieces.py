@@ -8,8 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from evapp.api import Tokens
-from evapp.text import ragged
+from evapp.api import Tokens, ragged
 from evapp.text.numbering import Numbering, PieceNumbers
 from evapp.text.words import words_in
 

@@ -9,9 +9,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from evapp.api.ragged import blocks
 from evapp.text.analyser import Analyser
 from evapp.text.pieces import Analysed, merged
-from evapp.text.ragged import blocks
 from evapp.text.workers import follow_parent
 
 TASK_CHARACTERS = 3_000_000

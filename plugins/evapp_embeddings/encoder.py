@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from evapp.api import EvappError
+from evapp.api.matrices import unit
 from evapp_embeddings.sources import LIMITS, POOLING, TOKENIZER, weights_in
 
 USUAL_PASSAGE = 256
@@ -58,8 +59,8 @@ class Encoder:
         vectors = np.zeros((len(texts), self._width), np.float32)
         for batch in _batches(passages):
             rows, tokens = zip(*batch, strict=True)
-            np.add.at(vectors, list(rows), _unit(self._run(tokens)))
-        return _unit(vectors)
+            np.add.at(vectors, list(rows), unit(self._run(tokens)))
+        return unit(vectors)
 
     def _special_tokens(self) -> tuple[list[int], list[int]]:
         """What the model expects before and after a passage."""
@@ -107,7 +108,3 @@ def _batches(passages: list[tuple[int, list[int]]]) -> Iterator[list[tuple[int, 
 
 def _read(path: Path) -> dict[str, Any]:
     return json.loads(path.read_bytes()) if path.is_file() else {}
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)

@@ -10,9 +10,10 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from evapp.api import Context, Documents, Evidence, Examples, Fitted, Learned, State, UsageError
+from evapp.api.matrices import unit, with_data
 from evapp_linear.neighbours import closeness
 from evapp_linear.text import text_features, word_shares
-from evapp_linear.weights import Features, Weights, as_array, unit_rows, with_data
+from evapp_linear.weights import Features, Weights, as_array
 
 
 @dataclass
@@ -62,4 +63,4 @@ def dense_features(
     vectors = using.transform(documents)
     if issparse(vectors):
         raise UsageError(f"blend takes dense vectors. Use {using.name} with --classifier linear.")
-    return np.hstack([meaning, unit_rows(vectors)])
+    return np.hstack([meaning, unit(vectors)])

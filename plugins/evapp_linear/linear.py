@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from evapp.api import Context, Examples, Learned, Matrix, State
-from evapp_linear.weights import Features, Weights, unit_rows
+from evapp.api.matrices import unit
+from evapp_linear.weights import Features, Weights
 
 COSTS = (1.0, 0.2, 5.0)
 """Those that are tried. The first wins a tie."""
@@ -45,10 +46,10 @@ class Linear:
 
 
 def _features(vectors: Matrix) -> Features:
-    rows, unit = vectors.shape[0], unit_rows(vectors)
+    rows, scaled = vectors.shape[0], unit(vectors)
     if issparse(vectors):
-        return Features(unit, np.zeros((rows, 0), np.float32))
-    return Features(csr_array((rows, 0), dtype=np.float32), unit)
+        return Features(scaled, np.zeros((rows, 0), np.float32))
+    return Features(csr_array((rows, 0), dtype=np.float32), scaled)
 
 
 def _firsts_right(scores: np.ndarray, truth: np.ndarray) -> int:

@@ -14,10 +14,11 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from evapp.api import Cancelled
+from evapp.api.matrices import with_data
 from evapp_linear.sampling import Sampler
 from evapp_linear.solver import Problem, solve
 from evapp_linear.validation import Member, Validation
-from evapp_linear.weights import Features, as_array, side_by_side, with_data
+from evapp_linear.weights import Features, as_array, side_by_side
 
 MOST_LABELS_A_GROUP = 64
 MOST_CELLS_A_GROUP = 4_000_000

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from evapp.api import Documents, State
-from evapp_linear.weights import unit_rows
+from evapp.api.matrices import unit
 
 OPENING = 32
 """Titles, subjects and leads come first, and say the most."""
@@ -106,7 +106,7 @@ def _weigh(block: State, counted: Counted) -> csr_array:
         shape=(counts.shape[0], len(keys)),
     )
     weighted.eliminate_zeros()
-    weighted = unit_rows(weighted)
+    weighted = unit(weighted)
     weighted.data *= block["scale"]
     return weighted
 

@@ -12,8 +12,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import Documents, Examples
-from evapp.api.likeness import Ridge, Vectors, likeness, softmax
-from evapp_linear.weights import Features, Weights, unit_rows
+from evapp.api.likeness import Ridge, Vectors, likeness
+from evapp.api.matrices import softmax, unit
+from evapp_linear.weights import Features, Weights
 
 MOST_EXAMPLES = 1500
 MOST_LABELS = 200
@@ -45,7 +46,7 @@ def learn_from_pool(
     labelled: Features, targets: csr_array, pool: Features
 ) -> Callable[[np.ndarray], Weights]:
     """A function that learns from the pool, and from the labels of the rows that it is given."""
-    known, unknown = (Vectors(unit_rows(f.sparse), unit_rows(f.dense)) for f in (labelled, pool))
+    known, unknown = (Vectors(unit(f.sparse), unit(f.dense)) for f in (labelled, pool))
     among, to_examples = likeness(known, known), likeness(unknown, known)
     unused = np.zeros((pool.dense.shape[1], targets.shape[1]), np.float32)
 

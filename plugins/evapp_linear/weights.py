@@ -92,18 +92,3 @@ def weighted_sum(parts: Sequence[Weights], shares: Sequence[float]) -> Weights:
 
 def as_array(matrix: Any) -> np.ndarray:
     return matrix.toarray() if issparse(matrix) else matrix
-
-
-def unit_rows(matrix: Any) -> Any:
-    """Rows of length 1, dense or sparse as they came. Empty rows stay empty."""
-    if not issparse(matrix):
-        return matrix / np.linalg.norm(matrix, axis=1, keepdims=True).clip(min=1e-9)
-    scaled = with_data(matrix, np.square(matrix.data))
-    lengths = np.sqrt(scaled @ np.ones(matrix.shape[1], np.float32)).clip(min=1e-9)
-    np.divide(matrix.data, np.repeat(lengths, np.diff(matrix.indptr)), out=scaled.data)
-    return scaled
-
-
-def with_data(matrix: csr_array, data: np.ndarray) -> csr_array:
-    """Other values in the same places."""
-    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)

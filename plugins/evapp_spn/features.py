@@ -9,9 +9,9 @@ import numpy as np
 from numpy import ndarray
 from scipy.sparse import csc_array, csr_array, vstack
 
-from evapp.api import Documents, Tokens
+from evapp.api import Documents, Tokens, ragged
 from evapp_spn.tree import Tree
-from evapp_spn.windows import blocks, near_pairs
+from evapp_spn.windows import BLOCK_TOKENS, near_pairs
 
 ROW_LENGTH = 2.0
 
@@ -76,7 +76,8 @@ class Features:
         from_one = np.arange(1, len(self._pairs) + 1, dtype=np.int32)
         numbers = csr_array((from_one, tuple(ends)), (self._terms, self._terms))
         parts, done = [], 0
-        for block in blocks(tokens):
+        for some in ragged.blocks(np.diff(tokens.offsets), BLOCK_TOKENS, len(tokens.offsets)):
+            block = ragged.part(tokens, some)
             report(done, len(tokens.ids))
             rows, keywords, others = near_pairs(block, is_keyword, is_context)
             found = numbers[keywords, others] if len(rows) else rows

@@ -8,11 +8,10 @@ import numpy as np
 from numpy import ndarray
 from scipy.sparse import coo_array, csr_array, vstack
 
-from evapp.api import Documents
+from evapp.api import Documents, ragged
 from evapp_spn import correlations
 from evapp_spn.thesaurus import Thesaurus
 from evapp_spn.tree import Tree
-from evapp_spn.windows import select
 
 # The paper's thresholds d0 to d4. The last is a share of the topic's best keyword's value.
 LEAST_FREQUENCY = 0.001
@@ -85,7 +84,7 @@ class Grower:
             return csr_array((len(terms), len(self._usable)), dtype=np.float32)
         offsets = self._tokens.offsets
         stride = 1 + (offsets[rows + 1] - offsets[rows]).sum() // CONTEXT_TOKENS
-        text = select(self._tokens, rows[::stride])
+        text = ragged.gather(self._tokens, rows[::stride])
         return correlations.context_vectors(text, terms, self._usable)
 
 

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import pairwise
-
 import numpy as np
 from numpy import ndarray
 from numpy.lib.stride_tricks import sliding_window_view
@@ -32,20 +29,3 @@ def near_pairs(
     found = np.flatnonzero((around >= 0) & (around != keywords[:, None]))
     centre = found // around.shape[1]
     return rows[centres][centre], keywords[centre], around.ravel()[found]
-
-
-def blocks(tokens: Tokens) -> Iterator[Tokens]:
-    """Runs of whole documents, to bound the memory that their windows take."""
-    offsets = tokens.offsets
-    cuts = np.flatnonzero(np.diff(offsets[:-1] // BLOCK_TOKENS)) + 1
-    for first, last in pairwise([0, *cuts, len(offsets) - 1]):
-        ids = tokens.ids[offsets[first] : offsets[last]]
-        yield Tokens(ids, offsets[first : last + 1] - offsets[first])
-
-
-def select(tokens: Tokens, rows: ndarray) -> Tokens:
-    starts = tokens.offsets[rows]
-    lengths = tokens.offsets[rows + 1] - starts
-    offsets = np.concatenate([[0], np.cumsum(lengths)])
-    positions = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
-    return Tokens(tokens.ids[positions], offsets)

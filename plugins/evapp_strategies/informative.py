@@ -9,7 +9,8 @@ from __future__ import annotations
 import numpy as np
 
 from evapp.api import Context, Pool
-from evapp.api.likeness import NOISE, softmax
+from evapp.api.likeness import NOISE
+from evapp.api.matrices import softmax
 
 MOST_TO_EXPLAIN = 1500
 MOST_CANDIDATES = 600

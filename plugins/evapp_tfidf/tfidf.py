@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import Context, Documents, State
+from evapp.api.matrices import unit
 
 
 @dataclass
@@ -29,6 +30,4 @@ class Tfidf:
             weights.data = 1 + np.log(weights.data)
         weights.data *= state["idf"][weights.indices]
         weights.eliminate_zeros()
-        lengths = np.sqrt(weights.power(2).sum(axis=1))
-        weights.data /= np.repeat(lengths, np.diff(weights.indptr))
-        return weights
+        return unit(weights)

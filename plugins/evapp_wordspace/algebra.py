@@ -1,4 +1,4 @@
-"""Unit vectors and a truncated SVD. scikit-learn has both, but takes a second to import."""
+"""A truncated SVD. scikit-learn has one, but takes a second to import."""
 
 from __future__ import annotations
 
@@ -7,22 +7,11 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
+from evapp.api.matrices import NEGLIGIBLE
+
 POWER_ITERATIONS = 3
 SPARE_DIRECTIONS = 8
 """Directions found beyond those wanted, which makes the last wanted ones accurate."""
-NEGLIGIBLE = 1e-5
-"""Lengths, and shares of the top singular value, that are only float32's rounding."""
-
-
-def lengths(vectors: np.ndarray) -> np.ndarray:
-    """Each row's length, as a column."""
-    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Rows of length 1. Empty rows stay empty."""
-    length = lengths(vectors)
-    return vectors / np.where(length > NEGLIGIBLE, length, np.inf)
 
 
 def truncated_svd(

@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csr_array
 
-from evapp_wordspace.algebra import unit
+from evapp.api.matrices import unit
 
 MOST_ANCHORS = 2048
 BLOCK = 512

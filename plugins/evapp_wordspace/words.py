@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csr_array
 
-from evapp_wordspace.algebra import NEGLIGIBLE, lengths, unit
+from evapp.api.matrices import NEGLIGIBLE, lengths, unit
 
 MOST_TERMS = 30_000
 SMALL_CORPUS = 500

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import Context, Documents, State
-from evapp_wordspace.algebra import POWER_ITERATIONS, lengths, truncated_svd, unit
+from evapp.api.matrices import lengths, unit
+from evapp_wordspace.algebra import POWER_ITERATIONS, truncated_svd
 from evapp_wordspace.anchors import MOST_ANCHORS, neighbourhood
 from evapp_wordspace.words import choose_terms, place_words, weigh
 

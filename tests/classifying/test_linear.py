@@ -4,19 +4,20 @@ from scipy.sparse import csr_array, issparse
 from sklearn.naive_bayes import MultinomialNB
 
 from evapp.api import Cancelled
+from evapp.api.matrices import unit
 from evapp_linear import sampling, svm, weights
 from evapp_linear.bayes import SMOOTHING, fit_bayes
 from evapp_linear.neighbours import closeness
 from evapp_linear.solver import BIAS_FEATURE, Problem, solve
 from evapp_linear.validation import Validation, choose_shares
-from evapp_linear.weights import Features, unit_rows
+from evapp_linear.weights import Features
 
 
 def made_up(documents=300, labels=4):
     random = np.random.default_rng(0)
     classes = random.integers(labels, size=documents)
     rates = 0.05 + 0.6 * (random.random((labels, 80)) < 0.1)
-    sparse = unit_rows(csr_array(random.poisson(rates[classes]).astype(np.float32)))
+    sparse = unit(csr_array(random.poisson(rates[classes]).astype(np.float32)))
     dense = (0.2 * random.standard_normal((documents, 3))).astype(np.float32)
     return Features(sparse, dense), np.eye(labels, dtype=bool)[classes]
 

@@ -121,7 +121,8 @@ def test_it_serves_train_and_next(small, model):
         ["pets"],
         ["motors"],
     ]
-    assert small.next(1, find="motors", using="embeddings")[0].id == "van"
+    guesses = {offer.id: offer.suggested for offer in small.next(2, using="embeddings")}
+    assert guesses["van"] == ("motors",)
 
 
 def test_it_downloads_only_when_asked_and_only_once(small, downloads, tmp_path):

@@ -1,4 +1,7 @@
-"""Array arithmetic on `Tokens`: rows of different lengths, stored end to end."""
+"""Array arithmetic on `Tokens`: rows of different lengths, stored end to end.
+
+Unlike the rest of `evapp.api`, this loads NumPy, so import it by its own name.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from evapp.api import Tokens
+from evapp.api.documents import Tokens
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:

@@ -1,0 +1,44 @@
+"""Arithmetic on the rows of a matrix. scikit-learn has it too, but takes a second to import.
+
+Unlike the rest of `evapp.api`, this loads NumPy, so import it by its own name.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+NEGLIGIBLE = 1e-5
+"""A length that is only float32's rounding."""
+
+
+def lengths(matrix: Any) -> np.ndarray:
+    """Each row's length, as a column."""
+    if isinstance(matrix, np.ndarray):
+        squares = np.einsum("ij,ij->i", matrix, matrix)
+    else:
+        squares = with_data(matrix, np.square(matrix.data)) @ np.ones(matrix.shape[1], np.float32)
+    return np.sqrt(squares)[:, None]
+
+
+def unit(matrix: Any) -> Any:
+    """Rows of length 1, dense or sparse as they came. Empty rows stay empty."""
+    divisors = lengths(matrix)
+    divisors[divisors <= NEGLIGIBLE] = np.inf
+    if isinstance(matrix, np.ndarray):
+        return matrix / divisors
+    return with_data(matrix, matrix.data / np.repeat(divisors, np.diff(matrix.indptr)))
+
+
+def with_data(matrix: csr_array, data: np.ndarray) -> csr_array:
+    """Other values in the same places."""
+    return type(matrix)((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
