@@ -30,7 +30,7 @@ def methods(corpus):
     for classes in others:
         chosen[f"EM, N={classes}"] = "em", {"classes": classes}
     chosen["LDA 128"] = "lda", {"topics": 128}
-    chosen["LDA 128, MAP"] = "lda", {"topics": 128, "estimate": "map"}
+    chosen["LDA 128, estimate=map"] = "lda", {"topics": 128, "estimate": "map"}
     chosen["EM, wordspace"] = "em", {"classes": usual, "words": "wordspace"}
     return chosen
 
@@ -40,7 +40,7 @@ def figures(corpus):
     usual, others = CLASSES[corpus]
     reduced = [f"{name} {size}" for name in ("EM", "WC-LDA", "WC-RBM") for size in REDUCED]
     return {
-        7: [f"EM, N={usual}", "LDA 128", "LDA 128, MAP"],
+        7: [f"EM, N={usual}", "LDA 128", "LDA 128, estimate=map"],
         8: [f"EM, N={classes}" for classes in sorted([usual, *others])],
         9: reduced,
     }
