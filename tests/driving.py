@@ -12,7 +12,7 @@ from textual import events
 from evapp.tui.app import Evapp
 from evapp.tui.lanes import Lane
 
-_PATIENCE = 120
+_PATIENCE = 60
 
 
 class Person:

@@ -43,11 +43,18 @@ def joined(*parts: Content | None, by: str = " · ") -> Content:
     return Content.styled(by, MUTED).join(part for part in parts if part)
 
 
+def fitted(content: Content, width: int) -> Content:
+    """Cut or padded to exactly that width."""
+    start = content[: width + 1]  # measuring the rest of a long line would be wasted
+    shorter = start if start.cell_length > width else content
+    return shorter.truncate(width, ellipsis=True, pad=True)
+
+
 def spread(left: Content, right: Content, width: int) -> Content:
     """One line of exactly that width. The left part gives way first."""
     right = right.truncate(width * 2 // 3, ellipsis=True)
     room = width - right.cell_length - 1 if right else width
-    return left.truncate(room, ellipsis=True, pad=True) + (" " + right if right else "")
+    return fitted(left, room) + (" " + right if right else "")
 
 
 def bar(share: float, width: int, style: str = "$primary") -> Content:

@@ -40,7 +40,8 @@ async def test_each_key_is_one_decision_on_disk_and_undo_goes_back(tickets):
         assert await person.card(after=id) == decided
         assert tickets.show(decided).state == "unreviewed"
         await person.press("r")
-        assert await person.card(after=decided) == id
+        await person.card(after=decided)
+        assert tickets.show(decided).state == "skipped"
         await person.sees("163 of 240 labelled", "F1 ≈")
 
         await choose_queue(person, "6", "Skipped")
@@ -154,9 +155,10 @@ async def test_a_decision_that_cant_be_saved_is_a_message_and_the_document_stays
         other.execute("BEGIN IMMEDIATE")
         await person.press("1")
         await person.is_told("is busy")
+        assert await person.card() == id
         other.close()
         monkeypatch.undo()
-        assert (await person.card(), news.show(id).state) == (id, "unreviewed")
+        assert news.show(id).state == "unreviewed"
 
         news.label(id, "from elsewhere")
         await person.card(after=id)

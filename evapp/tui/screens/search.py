@@ -135,6 +135,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
             self.hits.replace_pages(pages)
         else:
             self.hits.restart(pages[0])
+        self._caption()
         if isinstance(listing, Matching) and listing.query.strip():
             await self._describe(listing.query)
         elif first_time and (row := self.hits.current):
@@ -168,7 +169,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
     def _moved(self) -> None:
         self._caption()
         if row := self.hits.current:
-            self._read(row)
+            self.call_after_refresh(self._read, row)  # the list is drawn first
         elif not self.hits.total:
             self.reader.say(line("Nothing matches.", MUTED))
 

@@ -12,7 +12,7 @@ from textual.geometry import Region
 from textual.message import Message
 
 from evapp.tui.listings import Row, Rows
-from evapp.tui.text import KEY, MUTED, decision, line, marked, spread
+from evapp.tui.text import KEY, MUTED, decision, fitted, line, marked, spread
 from evapp.tui.widgets.lines import Lines
 
 PAGE = 20
@@ -141,9 +141,7 @@ class HitList(Lines, can_focus=True):
         if row is None:
             return Content.styled("" if second else "  …", MUTED)
         if second:
-            text = (
-                _detail(row, width).stylize_before(MUTED).truncate(width, ellipsis=True, pad=True)
-            )
+            text = fitted(_detail(row, width), width).stylize_before(MUTED)
         else:
             text = spread(_heading(row, width), decision(row.document), width)
         here = index == self.cursor

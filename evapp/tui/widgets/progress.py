@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from evapp.tui.queues import Quality
-from evapp.tui.text import MUTED, bar, joined, line
+from evapp.tui.text import MUTED, bar, fitted, joined, line
 
 if TYPE_CHECKING:
     from evapp.project.corpora import Status
@@ -54,7 +54,7 @@ class LabellingProgress(Widget):
             by=" ",
         )
         room = max(self.size.width - right.cell_length - 1, 8)
-        return left.truncate(room, ellipsis=True, pad=True) + " " + right
+        return fitted(left, room) + " " + right
 
     def _quality(self, roomy: bool) -> Content | None:
         if not self.estimates:
