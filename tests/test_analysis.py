@@ -83,7 +83,7 @@ def test_pieces_that_share_a_cache_slot_or_their_first_bytes_stay_apart():
 
 def test_worker_processes_give_the_same_tokens(monkeypatch):
     monkeypatch.setattr(pool, "_WORTH_SHARING", 0)
-    monkeypatch.setattr(pool, "_SMALL_TASK", 0)
+    monkeypatch.setattr(pool, "_TASK_COST", 2000)
     texts = [f"第{n}号 央行下调利率 text {n * 7}" for n in range(50)]
     with evapp.engine.analysis.analysis_pool(Settings(), ENGLISH) as workers:
         assert words_by_text(workers.analyse(texts)) == [ENGLISH.words(text) for text in texts]

@@ -44,7 +44,7 @@ def keep(tokens: Tokens, wanted: np.ndarray) -> Tokens:
 
 def row_of_each(tokens: Tokens) -> np.ndarray:
     """The row that each position belongs to."""
-    return np.repeat(np.arange(len(tokens.offsets) - 1), np.diff(tokens.offsets))
+    return np.repeat(np.arange(len(tokens.offsets) - 1, dtype=np.int32), np.diff(tokens.offsets))
 
 
 def runs(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -57,12 +57,14 @@ def runs(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def tally(major: np.ndarray, minor: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each distinct (major, minor) pair in order, and how often it occurs."""
-    pairs = major.astype(np.int64)
-    pairs <<= 32
-    pairs |= minor
-    pairs.sort()
-    distinct, offsets = runs(pairs)
-    return (distinct >> 32).astype(np.int32), distinct.astype(np.int32), np.diff(offsets)
+    # Side by side, a pair is one 64-bit number, and NumPy sorts those fastest.
+    pairs = np.empty((len(major), 2), "<i4")
+    pairs[:, 0], pairs[:, 1] = minor, major
+    numbers = pairs.view("<i8").ravel()
+    numbers.sort()
+    distinct, offsets = runs(numbers)
+    halves = distinct.view("<i4")
+    return halves[1::2].copy(), halves[::2].copy(), np.diff(offsets)
 
 
 def blocks(lengths: np.ndarray, most_tokens: int, most_rows: int) -> Iterator[slice]:

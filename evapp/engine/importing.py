@@ -15,6 +15,7 @@ from evapp.engine.known_files import KnownFiles
 from evapp.engine.label_log import Step
 from evapp.engine.workspace import Workspace
 from evapp.store import corpora, decisions, documents, segments, sources
+from evapp.store.bulk import bulk_writing
 from evapp.store.corpora import Corpus
 from evapp.store.database import as_json
 from evapp.store.decisions import ADDED, SKIPPED
@@ -57,7 +58,7 @@ class Importer:
         self._indexer = Indexer(workspace.db, corpus.id, workspace.analyser(corpus))
         self._labels = Step(workspace.db, corpus.id, "add", summary)
         self._own_revisions: set[int] = set()
-        with workspace.analysis_pool(corpus) as self._pool:
+        with workspace.analysis_pool(corpus) as self._pool, bulk_writing(workspace.db):
             for plan, analysed in one_ahead(map(self._start, chain([first], pending))):
                 self._commit(corpus, plan, analysed())
         self.report.labelled = self._labels.outcome.changed

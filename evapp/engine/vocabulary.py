@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from evapp.store import words as stored_words
 from evapp.store.database import Database
 from evapp.text.analyser import Analyser
 from evapp.text.folding import fold
+from evapp.text.numbering import Numbering
 
 
 class _Listing(NamedTuple):
@@ -33,10 +34,14 @@ class Lexicon:
         found = stored_words.terms_of(self._db, self._corpus, stems)
         return {stem: term for stem, term in found.items() if term < self.size}
 
-    def covering(self, stems: Sequence[str]) -> dict[str, int]:
-        """As `terms_of`, but with all the other terms too where that is quicker."""
-        if 4 * len(stems) < self.size:
-            return self.terms_of(stems)
+    def look_up(self, stems: Sequence[str]) -> np.ndarray:
+        """Each stem's term id, or -1. For many stems, reading every term once is quicker."""
+        few = 4 * len(stems) < self.size and "_every_term" not in vars(self)
+        known = self.terms_of(stems) if few else self._every_term
+        return np.fromiter(map(known.get, stems, repeat(-1)), np.int32, len(stems))
+
+    @cached_property
+    def _every_term(self) -> dict[str, int]:
         return stored_words.every_term(self._db, self._corpus, self.size)
 
     @cached_property
@@ -113,8 +118,9 @@ class Vocabulary:
     def encode(self, words: Sequence[str]) -> tuple[np.ndarray, Vocabulary]:
         """The words' term ids, in a vocabulary extended with those that the corpus lacks."""
         stems = list(map(self.lexicon.analyser.term, words))
-        known = self.lexicon.covering(stems)
-        extra = {stem: word for stem, word in zip(stems, words, strict=True) if stem not in known}
-        known.update((stem, term) for term, stem in enumerate(extra, self.lexicon.size))
-        terms = np.fromiter(map(known.__getitem__, stems), np.int32, len(stems))
+        terms = self.lexicon.look_up(stems)
+        unknown = np.flatnonzero(terms < 0).tolist()
+        new_stems = [stems[place] for place in unknown]
+        terms[unknown] = self.lexicon.size + Numbering[str]().numbers(new_stems)
+        extra = dict(zip(new_stems, (words[place] for place in unknown), strict=True))
         return terms, Vocabulary(self.lexicon, extra=extra)

@@ -108,7 +108,7 @@ class RowReader:
     def _read_labels(self, row: dict[Any, Any]) -> tuple[str, ...] | None:
         labels = None
         for name in self._labels:
-            found = values.as_labels(row.get(name), self._separator)
+            found = values.as_labels(row[name], self._separator) if name in row else None
             if found is not None:
                 labels = tuple(dict.fromkeys(labels + found)) if labels else found
         return labels

@@ -75,7 +75,7 @@ def _sketch(tokens: Tokens) -> np.ndarray:
     starts = tokens.offsets[:-1][np.diff(tokens.offsets) > 0]
     pairs[starts] = words[starts]
     hashes = _mix(pairs)
-    cells = row_of_each(tokens) * _BINS + (hashes >> (64 - _BIN_BITS)).astype(np.int64)
+    cells = row_of_each(tokens) * np.int64(_BINS) + (hashes >> (64 - _BIN_BITS)).astype(np.int64)
     unfilled = np.iinfo(np.uint32).max
     least = np.full((len(tokens.offsets) - 1) * _BINS, unfilled, np.uint32)
     np.minimum.at(least, cells, hashes.astype(np.uint32))

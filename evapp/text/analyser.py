@@ -18,6 +18,7 @@ from evapp.text.words import words_in
 RULES_VERSION = 1
 NO_STEMMING = "none"
 _BLOCK_CHARACTERS = 150_000  # so that the arrays stay in the processor's cache
+_FIRST_IDEOGRAPH = "\u2e80"  # the scripts from here on have no stemmer and no accents
 _PIECES_REMEMBERED = 1_000_000
 
 
@@ -71,7 +72,9 @@ class Analyser:
 
     def term(self, word: str) -> str:
         """The stem that a word is indexed under."""
-        if self.language == "english":
+        if word >= _FIRST_IDEOGRAPH:
+            return word
+        if self.language == "english" and not word.isascii():
             word = strip_accents(word)
         if self._stemmer is None or word in self.stop_words:
             return strip_accents(word)

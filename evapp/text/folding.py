@@ -13,7 +13,6 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 _SIGNS = "+#'"  # these can be part of a word: C++, C#, won't
-_FIRST_IDEOGRAPH = "\u2e80"
 _APOSTROPHES = "\u2018\u2019\u02bc"
 INVISIBLE = "\u00ad\u200c\u200d\u2060"  # soft hyphens and joiners stand inside words
 
@@ -44,7 +43,7 @@ def fold_words(text: str) -> str:
 
 def strip_accents(word: str) -> str:
     """Drop the accents of Latin and Greek letters. Marks in other scripts tell words apart."""
-    if word.isascii() or min(word) >= _FIRST_IDEOGRAPH:
+    if word.isascii():
         return word
     return "".join(map(_unaccented, word))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Self
@@ -14,11 +13,11 @@ from evapp.text.analyser import Analyser
 from evapp.text.pieces import Analysed, merged
 from evapp.text.workers import follow_parent
 
-TASK_CHARACTERS = 3_000_000
-_SMALL_TASK = 500_000
-# Segmenting costs several times more than splitting at spaces, so it is worth sharing sooner.
+# Costs are in characters of text that is only split at spaces. Segmenting costs several times more.
+_SEGMENTING_COST = 8
 _WORTH_SHARING = 8_000_000
-_SEGMENTING_COST = 6
+# Joining the results of tasks falls to the one main process, so tasks are large.
+_TASK_COST = 7_000_000
 _MOST_WORKERS = 8  # one writer can't keep more of them busy
 
 _worker_analyser: Analyser
@@ -36,15 +35,14 @@ class AnalysisPool:
 
     def submit(self, texts: Sequence[str]) -> Callable[[], Analysed]:
         """Start on some texts. The function returned waits for the result."""
-        tasks = list(_tasks(texts))
+        costs = _costs(texts)
         if self._executor is None:
-            cost = _cost(texts)
-            self.patience -= cost
-            if cost > _WORTH_SHARING and self.patience < 0:
+            self.patience -= costs.sum()
+            if costs.sum() > _WORTH_SHARING and self.patience < 0:
                 self._executor = _start(self._make_analyser)
         if self._executor is None:
-            return lambda: merged([self._analyser.analyse(task) for task in tasks])
-        futures = [self._executor.submit(_analyse, task) for task in tasks]
+            return partial(self._analyser.analyse, texts)
+        futures = [self._executor.submit(_analyse, texts[task]) for task in _tasks(costs)]
         return lambda: merged([future.result() for future in futures])
 
     def analyse(self, texts: Sequence[str]) -> Analysed:
@@ -58,17 +56,19 @@ class AnalysisPool:
             self._executor.shutdown(wait=True)
 
 
-def _cost(texts: Sequence[str]) -> int:
-    return sum(len(text) * (1 if text.isascii() else _SEGMENTING_COST) for text in texts)
-
-
-def _tasks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    """Parts of about equal size, so that workers finish together."""
+def _costs(texts: Sequence[str]) -> np.ndarray:
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    characters = int(lengths.sum())
-    parts = 2 * math.ceil(characters / (2 * TASK_CHARACTERS)) if characters > _SMALL_TASK else 1
-    for block in blocks(lengths, characters // parts + characters // 100, len(texts)):
-        yield texts[block]
+    return np.where(np.fromiter(map(_is_spaced, texts), bool), 1, _SEGMENTING_COST) * lengths
+
+
+def _is_spaced(text: str) -> bool:
+    return text.isascii() or text.count(" ", 0, 200) > 15
+
+
+def _tasks(costs: np.ndarray) -> Iterator[slice]:
+    """Parts of about equal cost, so that workers finish together."""
+    total = int(costs.sum())
+    return blocks(costs, total // (total // _TASK_COST + 1) + total // 100, len(costs))
 
 
 def _start(make_analyser: Callable[[], Analyser]) -> Any:

@@ -21,10 +21,11 @@ _VISIBLE = dict.fromkeys(map(ord, INVISIBLE + "\u0307"))  # the dot is left by f
 
 
 def words_in(piece: str, language: str) -> list[str]:
+    # The usual cases first: a plain word, and one that the Chinese segmenter has cut out.
+    if piece.isalnum() and (piece.isascii() or "\u4e00" <= piece < "\ua000"):
+        return [piece[:LONGEST_WORD]]
     pattern = _ENGLISH_WORD if language == "english" else _WORD
     if piece.isascii():
-        if piece.isalnum():
-            return [piece[:LONGEST_WORD]]
         return [word[:LONGEST_WORD] for word in pattern.findall(piece)]
     piece = unicodedata.normalize("NFKC", piece).casefold().translate(_VISIBLE)
     words: list[str] = []
