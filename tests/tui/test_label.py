@@ -1,7 +1,15 @@
 import sqlite3
 
+import pytest
 from driving import in_a_loop, using
 from evapp.store import database
+from evapp.tui.screens import label as label_screen
+
+
+@pytest.fixture(autouse=True)
+def without_estimates(monkeypatch):
+    """Each takes five fits, and only one test looks at it."""
+    monkeypatch.setattr(label_screen, "_FIRST_ESTIMATE", 10**6)
 
 
 async def start(person):
@@ -16,7 +24,8 @@ async def choose_queue(person, key, title):
 
 
 @in_a_loop
-async def test_each_key_is_one_decision_on_disk_and_undo_goes_back(tickets):
+async def test_each_key_is_one_decision_on_disk_and_undo_goes_back(tickets, monkeypatch):
+    monkeypatch.undo()
     second_label = tickets.labels()[1].name
     async with using(tickets.path) as person:
         id = await start(person)
@@ -157,7 +166,7 @@ async def test_a_decision_that_cant_be_saved_is_a_message_and_the_document_stays
         await person.is_told("is busy")
         assert await person.card() == id
         other.close()
-        monkeypatch.undo()
+        monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 60)
         assert news.show(id).state == "unreviewed"
 
         news.label(id, "from elsewhere")
