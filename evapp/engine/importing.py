@@ -151,8 +151,7 @@ class Importer:
         if replaced:
             segments.drop(db, corpus.id, np.array([stored[entry.id].serial for entry in replaced]))
         self._indexer.append([keys[entry.id] for entry in plan.to_analyse], serials, analysed)
-        corpora.note_documents_changed(db, corpus.id)
-        self._own_revisions.add(corpus.revision + 1)
+        self._note_change(corpus)
         self.report.empty += int(np.count_nonzero(np.diff(analysed.tokens.offsets) == 0))
         return keys
 
@@ -163,7 +162,12 @@ class Importer:
             old = plan.stored[id]
             if record.source and (record.whole_file or self.files.has_gone(old.source)):
                 homes[old.key] = record.source
-        sources.reassign(self._workspace.db, corpus.id, homes)
+        if sources.reassign(self._workspace.db, corpus.id, homes):
+            self._note_change(corpus)
+
+    def _note_change(self, corpus: Corpus) -> None:
+        corpora.note_documents_changed(self._workspace.db, corpus.id)
+        self._own_revisions.add(self._workspace.corpus().revision)
 
     def _review(self, entries: list[Entry], keys: dict[str, int]) -> None:
         """Take the records' labels, skips and notes, where a person hasn't given their own."""

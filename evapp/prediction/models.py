@@ -17,7 +17,7 @@ from evapp.engine.workspace import Workspace
 from evapp.prediction.predictor import Predictor, Scorer
 from evapp.prediction.probabilities import NONE, Calibration
 from evapp.prediction.recipes import KIND, Recipe
-from evapp.store import arrays, artifacts
+from evapp.store import arrays, artifacts, corpora
 from evapp.store.artifacts import Artifact
 
 KEPT = 5
@@ -99,8 +99,8 @@ def save(
         "labels_each": "one" if predictor.calibration.thresholds is None else "several",
     }
     model = learned.describe(snapshot, KIND, recipe.classifier, recipe.options, recipe.seed)
-    with workspace.writing():
-        info["number"] = 1 + max(map(number, every(workspace)), default=0)
+    with workspace.writing() as corpus:
+        info["number"] = corpora.take_model_number(db, corpus.id)
         model = learned.save(workspace, snapshot, replace(model, info=info), _state(predictor))
         arrays.write(db, "artifact", model.id, {_SEEN: seen})
         choose(workspace, model)

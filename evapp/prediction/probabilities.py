@@ -12,7 +12,7 @@ from evapp.api.matrices import softmax
 NONE = 0
 """Stands for "none apply", which is learned like a label. No real label has this id."""
 GONE = -1
-"""In place of a label that has been deleted, or merged into another in the same row."""
+"""In place of a label that has been merged into another in the same row."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Ranking:
 
     def relabelled(self, labels: np.ndarray) -> Ranking:
         """With other labels in the same places. Those that are now the same pool their chances."""
-        probabilities, passed = self.probabilities * (labels != GONE), self.passed.copy()
+        probabilities, passed = self.probabilities.copy(), self.passed.copy()
         labels = labels.copy()
         for place in range(labels.shape[1] - 1):
             later = np.s_[:, place + 1 :]

@@ -9,7 +9,7 @@ from evapp.engine.snapshot import Snapshot
 from evapp.engine.views import View
 from evapp.engine.workspace import Workspace
 from evapp.prediction import models
-from evapp.prediction.probabilities import GONE, NONE, Ranking
+from evapp.prediction.probabilities import NONE, Ranking
 from evapp.store.artifacts import Artifact
 from evapp.store.labels import Labels
 
@@ -42,8 +42,8 @@ def as_labelled_now(ranking: Ranking, labels: Labels) -> Ranking:
 
 
 def resolved(label_ids: np.ndarray, labels: Labels) -> np.ndarray:
-    """What each id stands for after merges and deletions."""
+    """What each id stands for after merges. A deleted label means that none applies."""
     table = np.full(label_ids.max(initial=NONE) + 1, NONE)
     for label in np.flatnonzero(np.bincount(label_ids.ravel(), minlength=1)).tolist():
-        table[label] = label and (labels.resolve(label) or GONE)
+        table[label] = label and (labels.resolve(label) or NONE)
     return table[label_ids]

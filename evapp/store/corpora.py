@@ -75,6 +75,12 @@ def take_serials(db: Database, corpus: int, count: int) -> range:
     return range(last + 1, last + count + 1)
 
 
+def take_model_number(db: Database, corpus: int) -> int:
+    """Never given twice, so that a script's number can't come to mean another model."""
+    db.execute("UPDATE corpora SET last_model = last_model + 1 WHERE id = ?", corpus)
+    return db.value("SELECT last_model FROM corpora WHERE id = ?", corpus)
+
+
 def forget_index(db: Database, corpus: int) -> None:
     """Delete the segments, and the rows that were made from them."""
     db.execute("DELETE FROM segments WHERE corpus = ?", corpus)

@@ -38,6 +38,7 @@ CREATE TABLE corpora (
     revision INTEGER NOT NULL DEFAULT 0,
     label_revision INTEGER NOT NULL DEFAULT 0,
     last_serial INTEGER NOT NULL DEFAULT 0,
+    last_model INTEGER NOT NULL DEFAULT 0,
     terms INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE sources (

@@ -27,13 +27,15 @@ def add(db: Database, corpus: int, paths: Iterable[str]) -> None:
     db.execute_many(sql, ((corpus, path) for path in paths))
 
 
-def reassign(db: Database, corpus: int, paths: Mapping[int, str]) -> None:
-    """Give documents, by key, another file."""
+def reassign(db: Database, corpus: int, paths: Mapping[int, str]) -> bool:
+    """Give documents, by key, another file. Returns whether any had a different one."""
     distinct = list(dict.fromkeys(paths.values()))
     add(db, corpus, distinct)
     found = ids(db, corpus, distinct)
     sql = "UPDATE documents SET source = ?1 WHERE key = ?2 AND source IS NOT ?1"
+    before = db.connection.total_changes
     db.execute_many(sql, ((found[path], key) for key, path in paths.items()))
+    return db.connection.total_changes > before
 
 
 def path_of(db: Database, source: int | None) -> str | None:

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from evapp.api import Documents, Examples
 from evapp.api.likeness import Ridge, Vectors, likeness
 from evapp.api.matrices import softmax, unit
+from evapp_linear.bayes import log_frequencies
 from evapp_linear.weights import Features, Weights
 
 MOST_EXAMPLES = 1500
@@ -54,7 +55,7 @@ def learn_from_pool(
         teacher = Ridge(among[np.ix_(rows, rows)], targets[rows].toarray())
         guesses = _balanced(teacher.scores(to_examples[:, rows]), teacher.targets.sum(axis=0) + 1)
         mass = unknown.words.T @ guesses + EXAMPLE_WEIGHT * (known.words[rows].T @ teacher.targets)
-        weights = _log_frequencies(mass)
+        weights = log_frequencies(mass, SMOOTHING)
         # On the scale of other members, whose best label scores about 1.
         weights /= max((pool.sparse @ weights).max(axis=1).mean(), 1e-6)
         return Weights(weights, unused, np.zeros(targets.shape[1], np.float32))
@@ -69,12 +70,3 @@ def _balanced(scores: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         shares = softmax(scores / TEMPERATURE + shift).mean(axis=0).clip(min=1e-6)
         shift = BALANCE * (shift + np.log(sizes / sizes.sum() / shares))
     return softmax(scores / TEMPERATURE + shift)
-
-
-def _log_frequencies(mass: np.ndarray) -> np.ndarray:
-    """Each feature's log frequency in each label, less its mean over the labels."""
-    mass += SMOOTHING
-    mass /= mass.sum(axis=0)
-    weights = np.log(mass, out=mass)
-    weights -= weights.mean(axis=1, keepdims=True)
-    return weights

@@ -44,7 +44,7 @@ def test_a_model_follows_renames_merges_deletions_and_undo(subjects):
     assert model.predict(["apple plum"], explain=True)[0].evidence["metal"]
     assert model.info.behind == 0
     subjects.delete_label("metal")
-    assert set(said().scores) <= {"river", "sport"} and said().confidence < 0.1
+    assert set(said().scores) <= {"river", "sport"} and said().labels == []
     for _ in range(3):
         subjects.undo()
     assert said() == before
@@ -62,6 +62,8 @@ def test_choosing_and_deleting(subjects, run):
     assert [(m["id"], m["current"]) for m in run("models", "--delete", 1, "--json")] == [(2, True)]
     with pytest.raises(NotFound, match="no model 1"):
         first.predict(["apple"])
+    subjects.delete_model(2)
+    assert subjects.train().id == 3
 
 
 def test_retraining_does_not_grow_the_file(subjects, writing):

@@ -145,11 +145,13 @@ def test_labels_follow_a_moved_file_but_not_a_copy(add, write, project):
     assert project.show("docs/copy.txt").labels == ()
 
 
-def test_a_renamed_table_still_owns_its_documents(add, write):
+def test_a_renamed_table_still_owns_its_documents(add, write, project):
     old = write("docs/a.csv", "id,text\n1,cat\n")
     add("docs")
+    assert project.count("source:b.csv") == 0
     old.rename("docs/b.csv")
     assert add("docs").missing == []
+    assert project.count("source:b.csv") == 1
     write("docs/b.csv", "id,text\n1,tiger\n")
     assert counts(add("docs")) == (0, 1, 0, 0)
 
