@@ -8,7 +8,7 @@ import numpy as np
 
 from evapp.engine.reviews import Reviews
 from evapp.learning.lesson import Known
-from evapp.learning.queue import DEFAULT, SCREENING, Queue
+from evapp.learning.queue import DEFAULT, SCREENING, Queue, copies_of_finds
 from evapp.learning.quick_model import QuickModel
 from evapp.search.selection import matching_rows
 from evapp.store import offers
@@ -30,7 +30,7 @@ def offer_next(queue: Queue, count: int, where: str | None) -> Offered:
         via = offers.screening_queue(queue.find)
     else:
         via = f"next:{queue.strategy or (SCREENING if queue.find else DEFAULT)}"
-    return _recorded(queue, Offered(rows, via, model))
+    return _recorded(queue, Offered(_overdue_first(queue, model, rows), via, model))
 
 
 def offer_skipped(queue: Queue, count: int, where: str | None) -> Offered:
@@ -45,6 +45,17 @@ def offer_audit(queue: Queue, count: int) -> Offered:
     rows, keys = np.flatnonzero(_waiting(queue.workspace.reviews())), queue.snapshot.keys
     places = np.random.default_rng(queue.seed).random(keys.max() + 1)[keys[rows]]
     return _recorded(queue, Offered(rows[np.argsort(places)[:count]], offers.AUDIT, None))
+
+
+def _overdue_first(queue: Queue, model: QuickModel, rows: np.ndarray) -> np.ndarray:
+    """Copies of finds close a batch. Someone who asks again after each answer, as the UI does,
+    would never reach them, and would be told to stop with them unread."""
+    snapshot = queue.snapshot
+    copies = copies_of_finds(model, rows[snapshot.lengths[rows] > 0])
+    if not len(copies):
+        return rows
+    overdue = copies[np.isin(snapshot.keys[copies], offers.in_order(queue.workspace.db))]
+    return np.concatenate([overdue, rows[~np.isin(rows, overdue)]])
 
 
 def _waiting(reviews: Reviews) -> np.ndarray:

@@ -45,7 +45,7 @@ class Queue:
     ) -> tuple[np.ndarray, QuickModel]:
         """Some of the rows that a mask allows, and a model that can score those with words.
 
-        Copies come after all the rest, and empty documents last.
+        Copies come after all the rest, but for a few copies of finds, and empty documents last.
         """
         random = np.random.default_rng([self.seed, len(known.rows)])
         lesson = draw_lesson(self.snapshot, known, self.find, random)
@@ -55,7 +55,7 @@ class Queue:
         model = self._model(lesson, rows)
         distinct = rows[~self._are_copies(model, known, rows)]
         pool = Candidates(model, distinct, self.snapshot.view(distinct))
-        closing = _copies_of_finds(model, rows)[: count // _CLOSING_ONE_IN]
+        closing = copies_of_finds(model, rows)[: max(count // _CLOSING_ONE_IN, 1)]
         picks = self._ask(name, pool, min(count - len(closing), len(pool)), random)
         chosen = np.concatenate([distinct[picks], closing])
         rest = rows[~np.isin(rows, chosen)], np.flatnonzero(available & ~worded)
@@ -120,7 +120,7 @@ class Queue:
             return checked_choice(strategy.choose(pool, count, context), len(pool), count)
 
 
-def _copies_of_finds(model: QuickModel, rows: np.ndarray) -> np.ndarray:
+def copies_of_finds(model: QuickModel, rows: np.ndarray) -> np.ndarray:
     """They teach nothing, but recall counts them, so a few close each batch of a screening."""
     lesson, groups = model.lesson, model.sample.groups
     if lesson.sought is None:

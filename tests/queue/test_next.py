@@ -48,7 +48,7 @@ def test_copies_and_then_empty_documents_come_last(subjects, strategy):
     project.add([{"id": "c", "text": copy}, {"id": "t", "text": twin}, {"id": "e", "text": "!!"}])
     project.label("fruit-0", "fruit")
     project.label("space-0", "space")
-    for find in (None, "fruit"):
+    for find in ("fruit", None):
         offers = project.next(99, strategy=strategy, find=find)
         assert len(set(ids(offers))) == 13
         assert set(ids(offers[-3:-1])) in ({"c", "t"}, {"c", "space-3"})
@@ -197,3 +197,21 @@ def test_a_strategy_that_repeats_a_row_is_blamed(tickets, monkeypatch):
     monkeypatch.setattr("evapp_strategies.simple.Random.choose", lambda *_: [0, 0])
     with pytest.raises(evapp.PluginError, match=r"strategy random .* 2 different rows"):
         tickets.next(2, strategy="random")
+
+
+def test_copies_of_finds_come_in_small_batches_too(subjects):
+    project = subjects(fruit=30, space=30)
+    project.add([{"id": "copy", "text": project.show("fruit-0").text}])
+    project.label("fruit-0", "fruit")
+    assert all("copy" in ids(project.next(k, find="fruit")) for k in (1, 4))
+
+
+def test_asking_again_after_each_answer_reaches_the_copies_before_the_signal(subjects):
+    project = subjects(fruit=6, space=40)
+    twins = [{"id": f"fruit-copy-{n}", "text": project.show(f"fruit-{n}").text} for n in range(6)]
+    project.add(twins)
+    project.label("fruit-0", "fruit")
+    while not (state := project.screening("fruit", recall=0.8)).can_stop:
+        first = project.next(30, find="fruit")[0].id
+        project.label(first, first.split("-")[0])
+    assert state.found == 12
