@@ -62,8 +62,7 @@ def screening(workspace: Workspace, label: str, recall: float, confidence: float
         sought = require_label(reviews.labels, label).id
         # Offering order, since answers may come back sorted by label.
         offered = snapshot.rows_of_keys(offers.in_order(workspace.db))
-    relevant = np.zeros(len(snapshot), bool)
-    relevant[reviews.rows] = [sought in decision.labels for decision in reviews.decisions]
+    relevant = rows_with(reviews, sought)
     screened = relevant[offered[np.isin(offered, _fairly_read(reviews, sought))]]
     found, unread = int(relevant.sum()), int(reviews.unlabelled.sum())
     p_value = stopping.shortfall_p_value(screened, found, unread, recall)
@@ -81,6 +80,13 @@ def screening(workspace: Workspace, label: str, recall: float, confidence: float
         assured_recall=stopping.assured_recall(screened, found, unread, confidence),
         still_to_read=stopping.still_to_read(screened, found, unread, recall, confidence),
     )
+
+
+def rows_with(reviews: Reviews, label: int) -> np.ndarray:
+    """A mask of the rows that have a label."""
+    mask = np.zeros_like(reviews.unlabelled)
+    mask[reviews.rows] = [label in decision.labels for decision in reviews.decisions]
+    return mask
 
 
 def _fairly_read(reviews: Reviews, sought: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -13,6 +14,7 @@ from evapp.learning.labelled import Labelled
 from evapp.learning.lesson import Known
 from evapp.learning.metrics import Agreement
 from evapp.learning.queue import Queue
+from evapp.learning.screening import rows_with
 from evapp.learning.stopping import shortfall_p_value
 from evapp.learning.training import learn
 from evapp.prediction.probabilities import NONE, Ranking
@@ -50,8 +52,11 @@ class ScreeningRun:
 class _Labeller:
     """Answers what a queue asks about some of the labelled documents."""
 
-    def __init__(self, queue: Queue, labelled: Labelled, places: np.ndarray) -> None:
-        self._queue, self._labelled = queue, labelled
+    def __init__(
+        self, queue: Queue, labelled: Labelled, places: np.ndarray, truth: Sequence[Sequence[int]]
+    ) -> None:
+        """`truth` has the label ids of each of the labelled documents."""
+        self._queue, self._labelled, self._truth = queue, labelled, truth
         self._available = np.zeros(len(queue.snapshot), bool)
         self._available[labelled.documents.rows[places]] = True
         self._answers: list[tuple[int, ...]] = []
@@ -63,10 +68,9 @@ class _Labeller:
         return np.flatnonzero(self._available)
 
     def answer(self, places: np.ndarray) -> None:
-        labelled = self._labelled
         self.places += places.tolist()
-        self._available[labelled.documents.rows[places]] = False
-        self._answers += _answers(labelled, places)
+        self._available[self._labelled.documents.rows[places]] = False
+        self._answers += [tuple(self._truth[place]) for place in places.tolist()]
 
     def answer_next(self, count: int) -> None:
         rows = self._labelled.documents.rows
@@ -85,7 +89,8 @@ def replay_labelling(
     if held_out.all():
         raise UsageError("The labelled documents are all copies of one. Label more, and try again.")
     test, places = np.flatnonzero(held_out), np.flatnonzero(~held_out)
-    labeller, points, budget = _Labeller(queue, labelled, places), [], min(budget, len(places))
+    labeller = _Labeller(queue, labelled, places, labelled.label_ids(np.arange(len(labelled))))
+    points, budget = [], min(budget, len(places))
     recipe = replace(recipe, seed=queue.seed)
     for checkpoint in _checkpoints(budget, batch):
         while (done := len(labeller.places)) < checkpoint:
@@ -97,7 +102,7 @@ def replay_labelling(
             ranking = predictor.rank(labelled.documents.subset(test))
         else:
             ranking = _unanimous(seen.labels[0], len(test))
-        f1 = Agreement(_answers(labelled, test), ranking).summary().micro_f1.value
+        f1 = Agreement(labelled.label_ids(test), ranking).summary().micro_f1.value
         met = int((seen.labels != NONE).sum())
         points.append(LearningPoint(str(queue.strategy), queue.seed, checkpoint, f1, met))
     return points
@@ -107,12 +112,15 @@ def replay_screening(
     queue: Queue, labelled: Labelled, batch: int, recall: float, confidence: float
 ) -> ScreeningRun:
     """From one relevant document on, until the recall is reached and the signal has come."""
-    relevant = labelled.targets[:, labelled.labels == queue.find].sum(axis=1) > 0
+    assert queue.find is not None
+    # Not from `labelled`, which leaves out second labels where documents take one.
+    relevant = rows_with(queue.workspace.reviews(), queue.find)[labelled.documents.rows]
     total = int(relevant.sum())
     if not total:
         raise UsageError("No document with words has that label, so there is nothing to find.")
     needed = math.ceil(total * Fraction(str(recall)))
-    labeller = _Labeller(queue, labelled, np.arange(len(labelled)))
+    truth = [[queue.find] if has else [] for has in relevant]
+    labeller = _Labeller(queue, labelled, np.arange(len(labelled)), truth)
     labeller.answer(np.random.default_rng(queue.seed).choice(np.flatnonzero(relevant), 1))
     signal = 0
     while True:
@@ -150,13 +158,6 @@ def _unanimous(label: int, documents: int) -> Ranking:
     """All that one label's examples can teach."""
     shape = documents, 1
     return Ranking(np.full(shape, label), np.ones(shape), np.zeros(shape, bool))
-
-
-def _answers(labelled: Labelled, places: np.ndarray) -> list[tuple[int, ...]]:
-    real = labelled.labels != NONE
-    return [
-        tuple(labelled.labels[has & real].tolist()) for has in labelled.targets[places].toarray()
-    ]
 
 
 def _task(queue: Queue) -> str:

@@ -35,3 +35,12 @@ def test_the_command_draws_curves(news, run):
 def test_it_needs_labels(subjects, run):
     subjects(fruit=5)
     assert "label import" in run("simulate", status=1).stderr
+
+
+def test_screening_for_a_label_that_is_only_ever_a_second_one(subjects):
+    project = subjects(fruit=10, space=10)
+    for name in ("fruit", "space"):
+        project.label([f"{name}-{n}" for n in range(10)], name)
+    project.add_labels(["fruit-0", "fruit-1"], "keep")
+    project.configure(labels_each="one")
+    assert project.simulate_screening("keep", "likeliest")[0].relevant == 2
