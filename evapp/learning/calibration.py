@@ -71,8 +71,8 @@ def _thresholds(
 ) -> np.ndarray:
     """Those with the best F1 on held-out documents.
 
-    A label's best threshold is half its F1, so lower for rare
-    labels. They have too few held-out examples to show how much, so it goes by their size.
+    A label's best threshold is half its F1, so lower for rare labels. They have too few held-out
+    examples to show how much, so it goes by their size.
     """
     first = predicted == predicted.max(axis=1, keepdims=True)
 
@@ -81,7 +81,8 @@ def _thresholds(
         right = np.bincount(columns[chosen & hits], minlength=len(sizes))
         total = np.bincount(columns[chosen], minlength=len(sizes)) + held_out_sizes
         seen = held_out_sizes > 0
-        return right.sum() / total.sum() + _MACRO_WEIGHT * (right[seen] / total[seen]).mean()
+        macro = (right[seen] / total[seen]).mean() if seen.any() else 0
+        return right.sum() / total.sum() + _MACRO_WEIGHT * macro
 
     factors = ((sizes / sizes.max()) ** _RARITY_POWER).clip(min=_LOWEST_FACTOR)
     return max((top * factors for top in _THRESHOLDS), key=quality).astype(np.float32)

@@ -8,10 +8,10 @@ from time import perf_counter
 
 import numpy as np
 
-from evapp.api import PluginError, Trait, UsageError
+from evapp.api import Cancelled, EvappError, StorageError, Trait
 from evapp.engine.views import View
 from evapp.engine.workspace import Workspace
-from evapp.learning.labelled import Labelled
+from evapp.learning.labelled import Labelled, TooFewLabels
 from evapp.learning.metrics import Agreement, Summary
 from evapp.learning.training import reviewed
 from evapp.learning.trials import cross_folds, try_out
@@ -48,7 +48,9 @@ def compare(
             workspace.monitor.progress("Comparing", len(contenders), len(recipes))
             try:
                 contenders.append(_contender(workspace, recipe, labelled, unlabelled, folds))
-            except (PluginError, UsageError) as error:
+            except (Cancelled, StorageError, TooFewLabels):
+                raise  # no fault of this method's
+            except EvappError as error:
                 contenders.append(Contender(recipe.classifier, recipe.using, problem=str(error)))
     return sorted(contenders, key=lambda each: -each.result.micro_f1.value if each.result else 1)
 

@@ -57,6 +57,11 @@ def on_own_labels(workspace: Workspace, recipe: Recipe, where: str | None) -> Ev
         labelled, unlabelled = reviewed(workspace)
         basis, folds, notes = _holdout(workspace, labelled, recipe.seed, where)
         trial = try_out(workspace, recipe, labelled, unlabelled, folds)
+        if untried := sum(map(len, folds)) - len(trial.rows):
+            notes.append(
+                f"{counted(untried, 'document')} couldn't be tried, since the rest have only one "
+                "label, and that flatters the figures. Label more of the other kinds."
+            )
         mistakes = _mistakes(workspace, labelled, trial)
         return _evaluation(recipe, labelled.multi, basis, notes, mistakes)
 

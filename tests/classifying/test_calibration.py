@@ -74,3 +74,10 @@ def test_merged_labels_pool_their_chances_and_deleted_ones_lose_theirs():
     assert now.labels.tolist() == [[2, 1, GONE], [NONE, 1, GONE]]
     assert now.probabilities == pytest.approx(np.array([[0.6, 0.4, 0], [0.2, 0.1, 0]]))
     assert now.given.tolist() == [[True, False, False], [False, False, False]]
+
+
+@pytest.mark.filterwarnings("error")
+def test_held_out_scores_without_any_right_answer_give_low_probabilities():
+    scores = np.linspace(0, 1, 20)[:, None]
+    calibration = calibrate(scores, np.zeros(scores.shape, bool), True, np.ones(1))
+    assert calibration.probabilities(scores).max() < 0.2

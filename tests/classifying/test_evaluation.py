@@ -122,3 +122,17 @@ def test_retrieval_and_options_that_do_not_go_together(subjects, run, tmp_path):
     assert "precision at 1" in run("evaluate", "--retrieval", "--using", "tfidf").stdout
     run("evaluate", "--retrieval", "--classifier", "spn", status=2)
     run("evaluate", tmp_path / "test.csv", "--using", "tfidf", status=2)
+
+
+def test_documents_that_could_not_be_tried_are_owned_up_to(project, writing):
+    project.add(writing(19, "fruit") + writing(1, "metal"))
+    result = project.evaluate()
+    assert result.documents == 16
+    assert "4 documents couldn't be tried" in result.notes[-1]
+
+
+def test_compare_goes_on_past_a_method_that_cannot_learn(project):
+    project.add([{"text": f"{n % 2} {n + 10}", "labels": ["ab"[n % 2]]} for n in range(20)])
+    worked, failed = project.compare("linear", ["lda", "tfidf"])
+    assert (worked.using, worked.result.documents) == ("tfidf", 20)
+    assert "too few words" in failed.problem
