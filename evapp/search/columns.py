@@ -22,7 +22,7 @@ from evapp.search import values
 from evapp.search.caching import Arrays, cached, pack_texts, unpack_texts, version_of
 from evapp.store import fields
 from evapp.store.labels import Labels
-from evapp.text.folding import fold, strip_accents
+from evapp.text.folding import fold, fold_each, strip_accents
 
 if TYPE_CHECKING:
     from evapp.search.predicted import Predicted
@@ -60,10 +60,9 @@ class Column:
 
     @cached_property
     def _folded(self) -> tuple[str, np.ndarray]:
-        folded = fold("".join(self.texts))
         starts = offsets_of(np.fromiter(map(len, self.texts), np.int64))
-        pieces = map(folded.__getitem__, map(slice, starts[:-1].tolist(), starts[1:].tolist()))
-        return "\n".join(map(strip_accents, pieces)), starts + np.arange(len(starts))
+        lines = "\n".join(map(strip_accents, fold_each(self.texts)))
+        return lines, starts + np.arange(len(starts))
 
 
 class Columns:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evapp.api import Context, Documents, State, Tokens
+from evapp.api import Context, Documents, State, Tokens, ragged
 from evapp_event_model.corpus import commonest, sample, word_uses
 
 if TYPE_CHECKING:
@@ -88,11 +88,10 @@ class Cbow:
 
 def sentences(tokens: Tokens, terms: np.ndarray) -> list[np.ndarray]:
     """Each document's uses of those terms, in pieces that gensim reads to the end."""
-    wanted = np.isin(tokens.ids, terms, kind="table")
-    starts = np.flatnonzero(wanted).searchsorted(tokens.offsets[1:-1])
+    ids, offsets = ragged.keep(tokens, np.isin(tokens.ids, terms, kind="table"))
     return [
         document[start : start + LONGEST_SENTENCE]
-        for document in np.split(tokens.ids[wanted], starts)
+        for document in np.split(ids, offsets[1:-1])
         for start in range(0, len(document), LONGEST_SENTENCE)
     ]
 
