@@ -1,7 +1,7 @@
 """A classifier's accuracy and calibration, and how well `label suspects` finds mistakes.
 
-python benchmarks/classification.py quality CORPORA [--using embeddings]
-python benchmarks/classification.py suspects CORPORA --only 20newsgroups
+python benchmarks/classification.py CORPORA quality [--using embeddings]
+python benchmarks/classification.py CORPORA suspects --only 20newsgroups
 """
 
 import argparse
@@ -55,8 +55,8 @@ def suspects(corpus, folder, options):
 def main():
     jobs = {job.__name__: job for job in (quality, suspects)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("job", choices=jobs)
     parser.add_argument("corpora", type=Path)
+    parser.add_argument("job", choices=jobs)
     parser.add_argument("--only", nargs="+", default=CORPORA, metavar="CORPUS")
     parser.add_argument("--classifier")
     parser.add_argument("--using")

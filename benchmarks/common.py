@@ -1,4 +1,4 @@
-"""What the benchmarks share: reading corpora, making inputs, and timing whole processes.
+"""What the benchmarks share: reading corpora, making inputs, timing and printing.
 
 A corpus is a folder of train.jsonl.gz and test.jsonl.gz, whose records have id, text and labels.
 """
@@ -7,7 +7,6 @@ import gzip
 import json
 import random
 import re
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -56,14 +55,10 @@ class Passages:
         return [{"id": f"q{n}", "text": " ".join(words)} for n, words in enumerate(texts) if words]
 
 
-def timed(*command):
-    """Run a process to its end. Returns its seconds and its standard output."""
+def seconds(call, *arguments):
     start = time.perf_counter()
-    done = subprocess.run(list(map(str, command)), capture_output=True, stdin=subprocess.DEVNULL)
-    seconds = time.perf_counter() - start
-    if done.returncode:
-        sys.exit(f"{command} failed: {done.stderr.decode()[-500:]}")
-    return seconds, done.stdout
+    call(*arguments)
+    return time.perf_counter() - start
 
 
 def print_markdown(columns, rows):

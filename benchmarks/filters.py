@@ -7,11 +7,11 @@ import argparse
 import datetime
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 import evapp
-from common import EVAPP, Passages, print_markdown, timed, write
+from common import Passages, print_markdown, seconds, write
+from processes import evapp as command
 
 FILTERS = [
     "channel:email",
@@ -39,17 +39,14 @@ def records(corpora, count):
 
 
 def milliseconds(action, *arguments):
-    start = time.perf_counter()
-    action(*arguments)
-    return 1000 * (time.perf_counter() - start)
+    return 1000 * seconds(action, *arguments)
 
 
 def time_filters(db):
     def rows():
         for query in FILTERS:
-            command = *EVAPP, "--db", db, "count", "--where", query
-            (first, matches), (again, _) = timed(*command), timed(*command)
-            yield f"`{query}`", int(matches), first, again
+            first, again = (command(db, "count", "--where", query) for _ in range(2))
+            yield f"`{query}`", int(first.output), first.seconds, again.seconds
 
     print_markdown(["filter", "matches", "first command, s", "later commands, s"], list(rows()))
 
@@ -81,7 +78,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         db, source = Path(scratch) / "project.db", Path(scratch) / "passages.jsonl"
         write(source, records(arguments.corpora, arguments.documents))
-        timed(*EVAPP, "--db", db, "add", source)
+        command(db, "add", source)
         time_filters(db)
         print()
         time_typing(db)

@@ -13,24 +13,21 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import evapp
-from common import EVAPP, Passages, print_markdown, timed, write
+from common import Passages, print_markdown, seconds, write
+from processes import evapp as command
 
 
 def latencies(ask, questions):
     """The median and 95th percentile in milliseconds, after one question to warm up."""
     ask(questions[0])
-    times = []
-    for question in questions[1:]:
-        start = time.perf_counter()
-        ask(question)
-        times.append(1000 * (time.perf_counter() - start))
+    times = [1000 * seconds(ask, question) for question in questions[1:]]
     return median(times), quantiles(times, n=20)[-1]
 
 
 def evapp_rows(documents, queries, scratch):
     db = scratch / "project.db"
-    timed(*EVAPP, "--db", db, "add", write(scratch / "documents.jsonl", documents), "--no-index")
-    yield "evapp index, the whole process (s)", timed(*EVAPP, "--db", db, "index")[0], ""
+    command(db, "add", write(scratch / "documents.jsonl", documents), "--no-index")
+    yield "evapp index, the whole process (s)", command(db, "index").seconds, ""
     with evapp.open(db) as project:
         for mode in ("keyword", "hybrid"):
             bare = latencies(lambda q, mode=mode: next(project.search_many(q, mode=mode)), queries)

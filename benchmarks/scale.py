@@ -7,11 +7,10 @@ import argparse
 import json
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 import evapp
-from common import Passages, print_markdown, write
+from common import Passages, print_markdown, seconds, write
 from processes import evapp as command
 from processes import fastest
 
@@ -20,11 +19,7 @@ LABELLED = 10_000
 
 def warm(call, inputs):
     """The median milliseconds, each on an input that the process hasn't seen."""
-    times = []
-    for each in inputs:
-        start = time.perf_counter()
-        call(each)
-        times.append(time.perf_counter() - start)
+    times = [seconds(call, each) for each in inputs]
     return f"{statistics.median(times[1:]) * 1000:,.0f} ms"
 
 

@@ -8,12 +8,11 @@ Half of the documents are labelled, up to 10,000.
 
 import argparse
 import tempfile
-import time
 from collections import deque
 from pathlib import Path
 
 import evapp
-from common import Passages, print_markdown, read, write
+from common import Passages, print_markdown, read, seconds, write
 from evapp.api import Trait
 from processes import evapp as command
 
@@ -35,12 +34,6 @@ def make_records(corpora, language, size):
         for record in records[labelled:]:
             del record["labels"]
     return [record | {"month": f"2026-{n % 12 + 1:02}"} for n, record in enumerate(records)]
-
-
-def seconds(call):
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
 
 
 def commands(records, query, scratch):

@@ -57,15 +57,22 @@ class Ranker:
         self.bm25.prepare(term for request in requests for term in request.terms)
         by_space = [self._cosines(space, requests) for space in self.spaces]
         for request, *cosines in zip(requests, *by_space, strict=True):
-            if request.allowed is not None and not request.terms and not request.text:
-                rows = np.flatnonzero(request.allowed)[:k]
-                yield Ranking(rows, np.zeros(len(rows), np.float32))
-            elif self._mode == "keyword":
-                yield self._by_keywords(request, k)
-            elif self._mode == "semantic":
-                yield self._by_meaning(request, cosines[0], k)
+            if request.allowed is None:
+                yield self._rank_one(request, cosines, k)
+            elif not request.terms and not request.text:
+                yield Ranking(np.zeros(0, np.intp), np.zeros(0, np.float32)).filled(
+                    request.allowed, k
+                )
             else:
-                yield self._by_both(request, cosines, k)
+                ranking = self._rank_one(request, cosines, k)
+                yield ranking.filled(request.allowed, k) if request.all_allowed_match else ranking
+
+    def _rank_one(self, request: Request, cosines: Sequence[np.ndarray], k: int) -> Ranking:
+        if self._mode == "keyword":
+            return self._by_keywords(request, k)
+        if self._mode == "semantic":
+            return self._by_meaning(request, cosines[0], k)
+        return self._by_both(request, cosines, k)
 
     def _cosines(self, space: Space, requests: Sequence[Request]) -> Iterator[np.ndarray]:
         queries = self._workspace.view_texts([request.text for request in requests])

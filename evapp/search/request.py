@@ -29,6 +29,8 @@ class Request:
     """A mask, not to be changed, of the rows that may be hits. None allows all."""
     exact: np.ndarray = field(default_factory=lambda: _NO_ROWS)
     """Allowed rows that have the parts of a typed identifier, such as INV-2041, side by side."""
+    all_allowed_match: bool = False
+    """With no bare word to match, an allowed row is a hit even if it scores nothing."""
 
 
 def interpret(workspace: Workspace, text: str) -> Request:
@@ -40,13 +42,16 @@ def interpret(workspace: Workspace, text: str) -> Request:
         words = list(chain.from_iterable(wanted.values()))
         prefixes = {found[-1] for node, found in wanted.items() if node.prefix and found}
         weights = _weigh(terms, words, terms.find(words), prefixes)
-        allowed = matcher.rows(AllOf(tuple(_required(query))))
+        conditions = list(_conditions(query))
+        required = tuple(node for node in conditions if not isinstance(node, Words) or node.quoted)
+        allowed = matcher.rows(AllOf(required))
         exact = _exact_rows(matcher, wanted)
         return Request(
             weights,
             " ".join(node.text for node, found in wanted.items() if found),
             allowed,
             exact if allowed is None else exact[allowed[exact]],
+            len(required) == len(conditions) > 0,
         )
 
 
@@ -64,11 +69,11 @@ def plain_requests(workspace: Workspace, texts: Sequence[str]) -> list[Request]:
         ]
 
 
-def _required(node: Node) -> Iterator[Node]:
+def _conditions(node: Node) -> Iterator[Node]:
     if isinstance(node, AllOf) and not node.explicit:
         for part in node.parts:
-            yield from _required(part)
-    elif not isinstance(node, Words) or node.quoted:
+            yield from _conditions(part)
+    else:
         yield node
 
 

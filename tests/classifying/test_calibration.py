@@ -64,15 +64,15 @@ def test_ten_successes_cannot_show_a_high_precision():
     assert floor_for_precision(np.ones((10, 2)), 0.95) is None
 
 
-def test_merged_labels_pool_their_chances_and_deleted_ones_lose_theirs():
+def test_merged_labels_pool_their_chances_and_deleted_ones_count_as_none():
     ranking = Ranking(
         np.array([[1, 2, 3], [4, NONE, 1]]),
         np.array([[0.4, 0.35, 0.25], [0.7, 0.2, 0.1]]),
         np.zeros((2, 3), bool),
     )
-    now = ranking.relabelled(np.array([[1, 2, 2], [GONE, NONE, 1]]))
+    now = ranking.relabelled(np.array([[1, 2, 2], [NONE, NONE, 1]]))
     assert now.labels.tolist() == [[2, 1, GONE], [NONE, 1, GONE]]
-    assert now.probabilities == pytest.approx(np.array([[0.6, 0.4, 0], [0.2, 0.1, 0]]))
+    assert now.probabilities == pytest.approx(np.array([[0.6, 0.4, 0], [0.9, 0.1, 0]]))
     assert now.given.tolist() == [[True, False, False], [False, False, False]]
 
 

@@ -107,3 +107,12 @@ def test_filters_apply_before_the_best_are_cut(holding, project):
 def test_a_prefix_does_not_favour_its_rarest_word(holding, project):
     holding("refunds refund", "refund", "refund", "refurbished sofa", *["other"] * 10)
     assert hits(project, "refu*", mode="keyword") == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("mode", ["hybrid", "keyword", "semantic"])
+def test_either_a_word_or_a_filter_finds_both_kinds(tickets, mode):
+    query = "invoice OR label:technical"
+    hits = tickets.search(query, k=200, mode=mode, explain=True)
+    assert len({hit.id for hit in hits}) == tickets.count(query) > tickets.count("invoice")
+    paged = tickets.search(query, k=5, offset=30, mode=mode)
+    assert [hit.id for hit in paged] == [hit.id for hit in hits[30:35]]
