@@ -17,11 +17,14 @@ import subprocess
 import tempfile
 import termios
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from common import EVAPP, Passages, print_markdown, timed, write
+from common import EVAPP, Passages, print_markdown, write
+from evapp.tui.listings import word_in_hand
+from processes import evapp as command
 
-F2, F3, CLEAR_BOX = "\x1bOQ", "\x1bOR", "\x15"
+F2, F3, CLEAR_BOX, QUIT = "\x1bOQ", "\x1bOR", "\x15", "\x11"
 ESCAPE_CODE = re.compile(rb"\x1b\[[0-9;?<>=$ ]*[a-zA-Z]")
 DOCUMENT_HEADING = r"╭─ (d\d+) ─"
 SECONDS_BETWEEN_KEYS = 0.15
@@ -46,7 +49,10 @@ class Terminal:
         return self
 
     def __exit__(self, *_):
-        self.process.terminate()
+        with suppress(OSError):  # reading fails once the program has gone
+            os.write(self.descriptor, QUIT.encode())
+            while os.read(self.descriptor, 1 << 16):
+                pass
         os.close(self.descriptor)
         self.process.wait()
 
@@ -85,7 +91,7 @@ def searching(terminal, queries):
     for query in queries:
         for end, key in enumerate(query, 1):
             # The list's heading is the query that it answers.
-            heading = query[:end].strip() + "*" * (key != " ")
+            heading = query[:end].strip() + "*" * bool(word_in_hand(query[:end]))
             yield terminal.press(key, f"╭─ {re.escape(heading)} ")[0]
             terminal.rest(SECONDS_BETWEEN_KEYS)
         terminal.press(CLEAR_BOX, "All documents")
@@ -134,7 +140,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         records = passages.documents(given.documents, labelled=given.documents // 20)
         project = Path(folder, "ui.db")
-        timed(*EVAPP, "--db", project, "add", write(Path(folder, "passages.jsonl"), records))
+        command(project, "add", write(Path(folder, "passages.jsonl"), records))
         measure(project, given.documents, queries, given.labels)
 
 

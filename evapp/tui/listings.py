@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Span = tuple[int, int]
 
 _MOST_SIMILAR = 100
-_WORD_IN_HAND = re.compile(r"(?:^|\s)(?!(?:OR|AND)$)((?:\w+:)?[^\W\d_\u2e80-\uffff]+)$")
+_WORD_IN_HAND = re.compile(r"(?:^|\s)(?!(?:OR|AND)$)((?:\w+:)?[^\W\d_\u2e80-\uffff]{2,})$")
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,10 @@ def still_there(project: Project, id: str) -> Document | None:
 
 
 def word_in_hand(typed: str) -> str:
-    """The last word of a query, if it may be only the start of the one that is meant."""
+    """The last word of a query, if it may be only the start of the one that is meant.
+
+    One letter is the start of too much to be worth finding.
+    """
     match = _WORD_IN_HAND.search(typed)
     return match[1] if match else ""
 

@@ -1,6 +1,7 @@
 import sqlite3
 
 import pytest
+
 from driving import in_a_loop, using
 from evapp.store import database
 from evapp.tui.screens import label as label_screen

@@ -278,4 +278,8 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
 
 
 def _warm_up(project: Project, row: Row) -> None:
-    Matching(" ".join(row.document.text[:60].split()[:3]) + " a*").page(project, 0, 1)
+    from threadpoolctl import threadpool_limits
+
+    # A search that is shared among cores waits for whichever is busy with a model.
+    threadpool_limits(1)
+    Matching(" ".join(row.document.text[:60].split()[:3]) + " ab*").page(project, 0, 1)
