@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -35,7 +36,7 @@ def print_hits(answers: Iterable[tuple[str, list[Hit]]], as_json: bool, headings
         return printed
     for query, hits in answers:
         printed += len(hits)
-        lines = [click.style(f"== {one_line(query)}", bold=True)] if headings else []
+        lines = [_styled(f"== {one_line(query)}", bold=True)] if headings else []
         lines += [line for hit in hits for line in _lines(hit)]
         command_monitor().clear()
         click.echo("\n".join(lines), nl=bool(lines))
@@ -58,24 +59,24 @@ def _as_object(query: str, hit: Hit) -> dict[str, Any]:
 
 
 def _lines(hit: Hit) -> Iterator[str]:
-    heading = [f"{hit.score:.3f}", click.style(one_line(hit.id), fg="cyan", bold=True)]
+    heading = [f"{hit.score:.3f}", _styled(one_line(hit.id), fg="cyan", bold=True)]
     if hit.snippet and hit.snippet.page:
         heading.append(f"page {hit.snippet.page}")
     if hit.document and hit.document.title:
-        heading.append(click.style(one_line(hit.document.title, _TITLE_WIDTH), bold=True))
+        heading.append(_styled(one_line(hit.document.title, _TITLE_WIDTH), bold=True))
     if hit.document and hit.document.labels:
-        heading.append(click.style(one_line(f"[{', '.join(hit.document.labels)}]"), fg="green"))
+        heading.append(_styled(one_line(f"[{', '.join(hit.document.labels)}]"), fg="green"))
     yield "  ".join(heading)
     if hit.snippet and hit.snippet.text:
         yield f"       {_highlighted(hit.snippet)}"
     if hit.explanation:
-        yield from (f"       {click.style(line, dim=True)}" for line in _reasons(hit.explanation))
+        yield from (f"       {_styled(line, dim=True)}" for line in _reasons(hit.explanation))
 
 
 def _highlighted(snippet: Snippet) -> str:
     text, pieces, done = printable(snippet.text), [], 0
     for start, end in snippet.highlights:
-        pieces += [text[done:start], click.style(text[start:end], fg="yellow", bold=True)]
+        pieces += [text[done:start], _styled(text[start:end], fg="yellow", bold=True)]
         done = end
     return "".join([*pieces, text[done:]])
 
@@ -88,3 +89,8 @@ def _reasons(explanation: Explanation) -> Iterator[str]:
         yield one_line(f"keywords: {', '.join(words[:_WORDS_SHOWN])}{more}")
     if explanation.related:
         yield one_line(f"related words: {', '.join(explanation.related)}")
+
+
+def _styled(text: str, fg: str | None = None, **manner: Any) -> str:
+    """Rich, which prints the tables, heeds NO_COLOR by itself. Click doesn't."""
+    return click.style(text, fg=None if os.environ.get("NO_COLOR") else fg, **manner)
