@@ -15,9 +15,10 @@ from evapp.api import Loss, PluginError, StorageError, UsageError
 from evapp.api.files import NOTE_COLUMN, OWN_COLUMNS, PAGES_COLUMN, PREDICTED_COLUMNS, STATE_COLUMN
 from evapp.engine.replacing import replacing
 from evapp.engine.workspace import Workspace
+from evapp.intake.sources import absolute
 from evapp.project.documents import Document, with_labels
 from evapp.search.selection import matching_rows
-from evapp.store import decisions, documents
+from evapp.store import decisions, documents, sources
 
 if TYPE_CHECKING:
     from evapp.prediction.predicting import Prediction
@@ -115,6 +116,10 @@ def _opened(workspace: Workspace, output: Path | BinaryIO) -> Iterator[BinaryIO]
     own = (Path(f"{workspace.path.resolve()}{ending}") for ending in ("", "-wal", "-shm"))
     if output.exists() and any(path.exists() and output.samefile(path) for path in own):
         raise UsageError(f"{output} is the project itself. Export to another file.")
+    if output.exists() and sources.ids(
+        workspace.db, workspace.corpus().id, [str(absolute(output))]
+    ):
+        raise UsageError(f"Documents were added from {output}. Export to another file.")
     with ExitStack() as closing:
         stream = closing.enter_context(replacing(output))
         if output.suffix.lower() == ".gz":

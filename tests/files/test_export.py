@@ -141,6 +141,13 @@ def test_export_refuses_the_project_itself(filled, run):
     assert filled.show("8").text == "利率下调"
 
 
+def test_export_refuses_a_file_that_documents_came_from(run, write):
+    path = write("mine.csv", "id,text\n1,one\n2,two\n")
+    run("add", path, "--no-index")
+    assert "were added from" in run("export", "--output", path, status=2).stderr
+    assert path.read_text() == "id,text\n1,one\n2,two\n"
+
+
 def test_a_hit_opens_at_its_page(run, write, pdf, tmp_path):
     path = write("my terms.pdf", pdf("Prices and fees", "The notice period", "Signatures"))
     run("add", path, "--no-index")
