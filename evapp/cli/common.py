@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 import evapp
+from evapp.cli.output import notice
 from evapp.cli.progress import command_monitor
 from evapp.display import printable
 
@@ -31,9 +32,18 @@ def open_project(corpus: str | None = None) -> Project:
 def pass_project(command: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(command)
     def with_project(**parameters: Any) -> Any:
-        return command(open_project(), **parameters)
+        project = open_project()
+        if where := parameters.get("where"):
+            note_unknown_fields(project, where)
+        return command(project, **parameters)
 
     return with_project
+
+
+def note_unknown_fields(project: Project, query: str) -> None:
+    if unknown := project.unknown_fields(query):
+        fields = ", ".join(["id", "title", "source", *project.fields()])
+        notice(f"There is no field '{unknown[0]}', so it was read as text. There are: {fields}.")
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -37,7 +37,7 @@ def list_command(project: Project, where: str | None, k: int, offset: int, as_js
     elif page.documents:
         print_table(["id", "labels", "document"], map(_summary, page.documents))
     if not page.total:
-        _nothing_matches(project, where)
+        nothing_matches(project, where)
     elif len(page.documents) < page.total:
         notice(f"{len(page.documents):,} of {page.total:,}. -k and --offset show others.")
 
@@ -69,7 +69,7 @@ def count_command(project: Project, where: str | None, by: tuple[str, ...], as_j
     elif counts:
         print_table(names, (["(none)" if cell is None else cell for cell in row] for row in counts))
     if not any(row[-1] for row in counts):
-        _nothing_matches(project, where)
+        nothing_matches(project, where)
 
 
 @click.command("duplicates")
@@ -140,6 +140,6 @@ def _summary(document: Document) -> tuple[str, str, str]:
     return document.id, ", ".join(document.labels), shown
 
 
-def _nothing_matches(project: Project, where: str | None) -> None:
+def nothing_matches(project: Project, where: str | None) -> None:
     better = project.suggest(where or "")
     notice("No document matches." + (f" Did you mean: {better}" if better else ""))

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evapp.cli.common import PATH, json_option, k_option, pass_project, using_option, where_option
+from evapp.cli.common import (
+    PATH,
+    json_option,
+    k_option,
+    note_unknown_fields,
+    pass_project,
+    using_option,
+    where_option,
+)
 from evapp.cli.hits import print_hits
 from evapp.cli.output import notice
 
@@ -80,6 +88,7 @@ def search_command(
         notice("Nothing found.")
     if suggestion := project.suggest(query):
         notice(f"Did you mean: {suggestion}")
+    note_unknown_fields(project, query)
 
 
 @click.command("similar")

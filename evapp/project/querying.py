@@ -77,6 +77,16 @@ class Querying(Verbs):
         with self._selecting("") as (columns, _):
             return list(dict.fromkeys(map(typed_name, columns.names)))
 
+    def unknown_fields(self, query: str) -> list[str]:
+        """What looks like a filter in a query, but names no field and so is searched as text."""
+        from evapp.search.query import Words, field_name, leaves
+        from evapp.search.selection import Matcher
+
+        with self._workspace.reading() as snapshot:
+            parts = leaves(Matcher(self._workspace, snapshot).parse(query))
+        bare = [part.text for part in parts if isinstance(part, Words) and not part.quoted]
+        return [name for text in bare if "://" not in text and (name := field_name(text))]
+
     def duplicates(
         self,
         by: OneOrMore = "text",
