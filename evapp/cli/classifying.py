@@ -86,7 +86,8 @@ def predict_command(project: Project, paths: tuple[Path, ...], as_json: bool, **
     if as_json:
         print_json(predictions)
     else:
-        _print_predictions(predictions, how["explain"])
+        meanings = {label.name: label.description for label in project.labels()}
+        _print_predictions(predictions, meanings, how["explain"])
     report_left_out(left_out)
 
 
@@ -127,17 +128,24 @@ def models_command(
         notice("There is no model yet. Run `evapp train` to make one.")
 
 
-def _print_predictions(predictions: Iterator[Prediction], explain: bool) -> None:
+def _print_predictions(
+    predictions: Iterator[Prediction], meanings: dict[str, str], explain: bool
+) -> None:
     columns = ["id", "labels", "confidence", "next best", *["because of"] * explain]
     while some := list(islice(predictions, _ROWS_A_TABLE)):
-        print_table(columns, [_row(prediction)[: len(columns)] for prediction in some])
+        print_table(columns, [_row(prediction, meanings)[: len(columns)] for prediction in some])
 
 
-def _row(prediction: Prediction) -> list[Any]:
-    others = [f"{n} {p:.2f}" for n, p in prediction.scores.items() if n not in prediction.labels]
+def _row(prediction: Prediction, meanings: dict[str, str]) -> list[Any]:
+    def named(label: str) -> str:
+        return f"{label} ({meanings[label]})" if meanings.get(label) else label
+
+    others = [
+        f"{named(n)} {p:.2f}" for n, p in prediction.scores.items() if n not in prediction.labels
+    ]
     reasons = [
         f"{label}: " + ", ".join(f"{e.word} ({e.note})" if e.note else e.word for e in evidence)
         for label, evidence in prediction.evidence.items()
     ]
-    labels = " | ".join(prediction.labels) or f"({prediction.outcome})"
+    labels = " | ".join(map(named, prediction.labels)) or f"({prediction.outcome})"
     return [prediction.id, labels, prediction.confidence, ", ".join(others[:2]), "; ".join(reasons)]

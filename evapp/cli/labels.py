@@ -11,7 +11,9 @@ from evapp.api import NotFound
 from evapp.cli.common import PATH, confirm, json_option, k_option, pass_project, yes_option
 from evapp.cli.evaluating import suspects_command
 from evapp.cli.output import notice, print_json, print_table, report_left_out, say
+from evapp.cli.querying import nothing_matches
 from evapp.cli.reading import read_options
+from evapp.cli.taxonomy import COMMANDS, noting_new_labels
 from evapp.display import counted
 
 if TYPE_CHECKING:
@@ -27,7 +29,8 @@ def label_command() -> None:
     """
 
 
-label_command.add_command(suspects_command)
+for command in (suspects_command, *COMMANDS):
+    label_command.add_command(command)
 
 
 @label_command.command("add")
@@ -41,11 +44,19 @@ def add(project: Project, words: tuple[str, ...], where: str | None, yes: bool) 
     Example: evapp label add --where "invoice OR receipt" billing
     """
     if where is None:
-        _changed(project.add_labels(words[0], words[1:]))
+        with noting_new_labels(project):
+            _changed(project.add_labels(words[0], words[1:]))
+        if len(project.show(words[0]).labels) > 1 and project.status().labels_each == "one":
+            notice(
+                "Most documents have one label, so training takes only the first. Replace it with "
+                "`evapp label set`, or run `evapp config --labels-each several`."
+            )
+    elif matching := project.count(where):
+        confirm(f"This would add {', '.join(words)} to {counted(matching, 'document')}.", yes)
+        with noting_new_labels(project):
+            _changed(project.label_matching(where, words))
     else:
-        matching = counted(project.count(where), "document")
-        confirm(f"This would add {', '.join(words)} to {matching}.", yes)
-        _changed(project.label_matching(where, words))
+        nothing_matches(project, where)
 
 
 @label_command.command("set")
@@ -60,7 +71,8 @@ def set_(project: Project, id: str, labels: tuple[str, ...], none: bool) -> None
     """
     if none == bool(labels):
         raise click.UsageError("Give either labels or --none.")
-    _changed(project.label(id, labels))
+    with noting_new_labels(project):
+        _changed(project.label(id, labels))
 
 
 @label_command.command("remove")
@@ -128,75 +140,6 @@ def import_(
     report_left_out(report.left_out)
 
 
-@label_command.command("list")
-@json_option
-@pass_project
-def list_(project: Project, as_json: bool) -> None:
-    """List the labels, with how many documents have each.
-
-    Example: evapp label list
-    """
-    labels = sorted(project.labels(), key=lambda label: -label.documents)
-    if as_json:
-        print_json(labels)
-    elif labels:
-        rows = [(label.name, label.documents, label.description) for label in labels]
-        print_table(["label", "documents", "description"], rows)
-    else:
-        notice("There are no labels yet. `evapp next` suggests documents to label first.")
-
-
-@label_command.command("describe")
-@click.argument("label")
-@click.argument("description")
-@pass_project
-def describe(project: Project, label: str, description: str) -> None:
-    """Say what a label means, making it if it is new.
-
-    Example: evapp label describe billing "Charges, invoices and payment methods"
-    """
-    project.describe_label(label, description)
-    say(f"Described {label}.")
-
-
-@label_command.command("rename")
-@click.argument("old")
-@click.argument("new")
-@pass_project
-def rename(project: Project, old: str, new: str) -> None:
-    """Give a label another name. Models follow.
-
-    Example: evapp label rename billing payments
-    """
-    project.rename_label(old, new)
-    say(f"Renamed {old} to {new}.")
-
-
-@label_command.command("merge")
-@click.argument("labels", nargs=-1, required=True)
-@click.argument("into")
-@pass_project
-def merge(project: Project, labels: tuple[str, ...], into: str) -> None:
-    """Merge labels into the last one named. Models follow.
-
-    Example: evapp label merge returns delivery
-    """
-    project.merge_labels(labels, into)
-    say(f"Merged {', '.join(labels)} into {into}.")
-
-
-@label_command.command("delete")
-@click.argument("label")
-@pass_project
-def delete(project: Project, label: str) -> None:
-    """Take a label off every document.
-
-    Example: evapp label delete technical
-    """
-    project.delete_label(label)
-    say(f"Deleted {label}. `evapp label undo` brings it back.")
-
-
 @label_command.command("undo")
 @pass_project
 def undo(project: Project) -> None:
@@ -208,6 +151,8 @@ def undo(project: Project) -> None:
     if action is None:
         raise NotFound("There is nothing to undo.")
     say(f"Undid: {action.summary}")
+    if action.documents > 1:
+        notice(f"That changed {action.documents:,} documents. `evapp label redo` puts them back.")
 
 
 @label_command.command("redo")
@@ -246,3 +191,5 @@ def history(project: Project, id: str | None, k: int, as_json: bool) -> None:
 
 def _changed(documents: int) -> None:
     say(f"Changed {counted(documents, 'document')}.")
+    if not documents:
+        notice("So this is no step: `evapp label undo` would undo the one before.")

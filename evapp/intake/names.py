@@ -25,8 +25,8 @@ _USUAL = {
     "labels": [
         "labels",
         "label 标签 標籤",
-        "category categories class intent queue topic topics tag tags sentiment included "
-        "label_included final_included 类别 類別 分类 分類",
+        "category categories class intent queue subjects topic topics tag tags sentiment "
+        "included label_included final_included 类别 類別 分类 分類",
     ],
 }
 USUAL = {role: [group.split() for group in groups] for role, groups in _USUAL.items()}

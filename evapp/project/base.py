@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from numbers import Integral
 from pathlib import Path
 from typing import Self
 
@@ -41,4 +42,4 @@ class Verbs:
 
 def listed(values: OneOrMore) -> list[str]:
     """Ids and labels are strings, even where a script holds them as numbers."""
-    return [str(values)] if isinstance(values, str | int) else list(map(str, values))
+    return [str(values)] if isinstance(values, str | Integral) else list(map(str, values))

@@ -6,12 +6,16 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from evapp.api import UsageError
+from evapp.api import Problem, UsageError
 from evapp.engine.label_log import Step, checked_name, require_label
 from evapp.project.base import OneOrMore, Verbs, listed
 from evapp.store import decisions
 from evapp.store.labels import Labels
+
+if TYPE_CHECKING:
+    from evapp.intake import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,15 @@ class LabelInfo:
     name: str
     documents: int
     description: str
+
+
+@dataclass(frozen=True)
+class VocabularyImport:
+    terms: int
+    changed: int
+    unlisted: list[LabelInfo]
+    """Labels that the vocabulary lacks, such as slips and retired terms. They stay as they are."""
+    left_out: list[Problem]
 
 
 class Taxonomy(Verbs):
@@ -40,6 +53,37 @@ class Taxonomy(Verbs):
         with self._changing("describe", f"Describe {name}") as (labels, action):
             labels.ensure([checked_name(name)], action)
             labels.change(labels.by_name[name]._replace(description=description), action)
+
+    def import_vocabulary(
+        self, inputs: Any, *, reading: ReadOptions | None = None
+    ) -> VocabularyImport:
+        """Describe many labels in one step. A record's id is the label, and its text says what."""
+        from evapp.intake import ReadOptions, read_records
+
+        workspace, options = self._workspace, reading or ReadOptions()
+        known = {label.name: label for label in self.labels()}
+        terms: dict[str, str] = {}
+        left_out: list[Problem] = []
+        for record in read_records(inputs, workspace.registry, options, workspace.monitor):
+            if isinstance(record, Problem):
+                left_out.append(record)
+            elif record.id is None:
+                raise UsageError(
+                    f"The term on line {record.line} has no id to be its label. "
+                    "Fill it in, or choose a column with --id-column."
+                )
+            else:
+                lines = f"{terms.get(record.id, '')}\n{record.title}\n{record.text}".splitlines()
+                terms[record.id] = "; ".join(filter(None, lines))
+
+        changed = [n for n in terms if n not in known or known[n].description != terms[n]]
+        if changed:
+            with self._changing("describe", "Import a vocabulary") as (labels, action):
+                labels.ensure(map(checked_name, changed), action)
+                for name in changed:
+                    labels.change(labels.by_name[name]._replace(description=terms[name]), action)
+        unlisted = [label for name, label in known.items() if terms and name not in terms]
+        return VocabularyImport(len(terms), len(changed), unlisted, left_out)
 
     def rename_label(self, old: str, new: str) -> None:
         with self._changing("rename", f"Rename {old} to {new}") as (labels, action):
