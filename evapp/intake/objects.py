@@ -13,6 +13,7 @@ from evapp.api import Problem, Record
 from evapp.intake.options import ReadOptions
 from evapp.intake.reading import mark
 from evapp.intake.rows import RowReader
+from evapp.intake.values import as_labels, as_name
 
 _AS_JSON = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
 
@@ -35,12 +36,22 @@ def _read(objects: Iterable, options: ReadOptions, need_text: bool) -> Iterator[
             continue
         for line, item in run:
             if isinstance(item, Record):
-                yield replace(item, line=item.line or line)
+                yield _checked(item, item.line or line)
             elif isinstance(item, str):
                 yield from canonical.read(iter([_row(line, {"text": item})]))
             else:
                 reason = f"It is {type(item).__name__}, not a text, a dict or a Record."
                 yield Problem(reason, line=line)
+
+
+def _checked(record: Record, line: int) -> Record | Problem:
+    """Its id and labels may be written in any way that a dict's may."""
+    labels = list(record.labels) if isinstance(record.labels, tuple) else record.labels
+    try:
+        id = None if record.id is None else as_name(record.id, "id")
+        return replace(record, id=id, labels=as_labels(labels, ""), line=line)
+    except ValueError as error:
+        return Problem(str(error), line=line)
 
 
 def _row(line: int, values: dict) -> tuple[int, dict[str, Any]] | Problem:

@@ -113,3 +113,9 @@ def test_keys_that_are_ambiguous_late_cost_only_their_record(read_file):
     late = [{"text": "b", "uuid": 1, "doc_id": 2}, {"text": "c", "year": 2020}]
     result = read_file("a.jsonl", lines(*[{"text": "a"}] * 200, *late))
     assert (result.problem.line, result.records[-1].fields) == (201, {"year": 2020})
+
+
+@pytest.mark.parametrize("labels", ["billing", ["billing"], ("billing",)])
+def test_a_record_may_hold_its_id_and_labels_as_a_dict_does(project, labels):
+    project.add([Record("x", id=1, labels=labels)], index=False)
+    assert list(project.show("1").labels) == ["billing"]
