@@ -146,11 +146,11 @@ class Importer:
                 title, text = record.title, record.text
                 yield keys[id], id, serial_of[id], source, digest, fields, pages, title, text
 
-        documents.insert(db, corpus.id, rows(new))
-        documents.update(db, rows(replaced + plan.new_fields))
         if replaced:
             segments.drop(db, corpus.id, np.array([stored[entry.id].serial for entry in replaced]))
-        self._indexer.append([keys[entry.id] for entry in plan.to_analyse], serials, analysed)
+        with self._indexer.appending([keys[e.id] for e in plan.to_analyse], serials, analysed):
+            documents.insert(db, corpus.id, rows(new))
+            documents.update(db, rows(replaced + plan.new_fields))
         self._note_change(corpus)
         self.report.empty += int(np.count_nonzero(np.diff(analysed.tokens.offsets) == 0))
         return keys

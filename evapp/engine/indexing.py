@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import repeat
 from typing import TypeVar
 
@@ -30,21 +32,18 @@ class Indexer:
         self._db, self._corpus, self._analyser = db, corpus, analyser
         self._terms: dict[str, int] = {}
 
-    def append(self, keys: Sequence[int], serials: Sequence[int], analysed: Analysed) -> None:
-        if not keys:
-            return
-        word_ids, offsets = analysed.tokens
+    @contextmanager
+    def appending(
+        self, keys: Sequence[int], serials: Sequence[int], analysed: Analysed
+    ) -> Iterator[None]:
+        """Indexes the documents when the block ends. A thread sorts their postings meanwhile."""
         terms = self._terms_of(analysed)
         stop = np.fromiter(map(self._analyser.stop_words.__contains__, analysed.words), bool)
-        running = np.zeros(len(word_ids) + 1, np.int32)
-        np.cumsum(~stop.take(word_ids), out=running[1:])
-        contents = segments.Contents(
-            np.array(keys),
-            np.array(serials),
-            np.diff(running[offsets]),
-            Tokens(terms.take(word_ids), offsets),
-        )
-        segments.append(self._db, self._corpus, contents)
+        with ThreadPoolExecutor(1) as aside:
+            sorting = aside.submit(_contents, keys, serials, analysed.tokens, terms, stop)
+            yield
+        if keys:
+            segments.append(self._db, self._corpus, sorting.result())
 
     def _terms_of(self, analysed: Analysed) -> np.ndarray:
         words = analysed.words
@@ -57,6 +56,18 @@ class Indexer:
             self._terms.update(zip(fresh, terms, strict=True))
             known[places] = terms
         return known
+
+
+def _contents(
+    keys: Sequence[int], serials: Sequence[int], words: Tokens, terms: np.ndarray, stop: np.ndarray
+) -> segments.Contents:
+    """`terms` and `stop` have an entry for each word."""
+    running = np.zeros(len(words.ids) + 1, np.int32)
+    np.cumsum(~stop[words.ids], out=running[1:])
+    lengths, tokens = np.diff(running[words.offsets]), Tokens(terms[words.ids], words.offsets)
+    contents = segments.Contents(np.array(keys), np.array(serials), lengths, tokens)
+    contents.arrays  # noqa: B018 - the sorting, which is kept
+    return contents
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:

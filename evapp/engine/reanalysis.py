@@ -33,8 +33,8 @@ def reanalyse(workspace: Workspace, settings: Settings, *, keep_terms: bool = Fa
             )
             for batch_keys, analysed in one_ahead(started):
                 serials = corpora.take_serials(db, corpus.id, len(batch_keys))
-                documents.renumber(db, batch_keys, serials)
-                indexer.append(batch_keys, serials, analysed())
+                with indexer.appending(batch_keys, serials, analysed()):
+                    documents.renumber(db, batch_keys, serials)
                 done += len(batch_keys)
                 workspace.monitor.progress("Analysing documents", done, len(keys))
 

@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from evapp.api import NotFound, StorageError
 APPLICATION_ID = 0x45564150  # "EVAP"
 FORMAT_VERSION = 1
 LOCK_WAIT_SECONDS = 30.0
+_ROWS_A_STATEMENT = 200
 
 _ADVICE = {
     sqlite3.SQLITE_BUSY: "is busy: another program is writing to it. Try again when it is done.",
@@ -97,6 +99,14 @@ class Database:
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self._explaining():
             self.connection.executemany(sql, rows)
+
+    def insert_rows(self, into: str, row: str, rows: Iterable[Sequence[Any]]) -> None:
+        """`into` is a statement up to VALUES, and `row` one row's values, such as "(1, ?)"."""
+        # Many rows to a statement: starting one costs as much as writing a short row.
+        rest = iter(rows)
+        while some := list(islice(rest, _ROWS_A_STATEMENT)):
+            values = ", ".join([row] * len(some))
+            self.execute_many(f"{into} VALUES {values}", [list(chain.from_iterable(some))])
 
     def insert(self, sql: str, *values: Any) -> int:
         """Returns the new row's id."""

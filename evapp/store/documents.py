@@ -110,11 +110,8 @@ def next_key(db: Database) -> int:
 
 def insert(db: Database, corpus: int, rows: Iterable[Sequence[Any]]) -> None:
     """Each row has the values of a `Row`."""
-    db.execute_many(
-        f"""INSERT INTO documents (corpus, {", ".join(Row._fields)})
-            VALUES ({corpus:d}{", ?" * len(Row._fields)})""",
-        rows,
-    )
+    into = f"INSERT OR FAIL INTO documents (corpus, {', '.join(Row._fields)})"
+    db.insert_rows(into, f"({corpus:d}{', ?' * len(Row._fields)})", rows)
 
 
 def update(db: Database, rows: Iterable[Sequence[Any]]) -> None:

@@ -40,6 +40,26 @@ class Contents:
     def size(self) -> int:
         return len(self.tokens.ids) + len(self.keys)
 
+    @cached_property
+    def arrays(self) -> dict[str, np.ndarray]:
+        """As they are stored, with the postings."""
+        tokens = self.tokens
+        posting_terms, slots, counts = ragged.tally(tokens.ids, ragged.row_of_each(tokens))
+        terms, starts = ragged.runs(posting_terms)
+        postings = slots.view(np.uint32) << COUNT_BITS
+        postings |= np.minimum(counts, MOST_COUNT, out=counts).astype(np.uint32)
+        named = {
+            "keys": self.keys,
+            "serials": self.serials,
+            "lengths": self.lengths,
+            "offsets": tokens.offsets,
+            "tokens": tokens.ids,
+            "terms": terms,
+            "starts": starts,
+        }
+        as_int32 = {name: array.astype(np.int32, copy=False) for name, array in named.items()}
+        return as_int32 | {"postings": postings}
+
 
 class Segment:
     def __init__(self, db: Database, id: int, first_serial: int, size: int) -> None:
@@ -142,23 +162,8 @@ def _delete(db: Database, segment: Segment) -> None:
 def _write(db: Database, corpus: int, contents: Contents) -> None:
     if not len(contents.keys):
         return
-    tokens = contents.tokens
-    posting_terms, slots, counts = ragged.tally(tokens.ids, ragged.row_of_each(tokens))
-    terms, starts = ragged.runs(posting_terms)
-    postings = slots.view(np.uint32) << COUNT_BITS
-    postings |= np.minimum(counts, MOST_COUNT).astype(np.uint32)
     segment = db.insert(
         "INSERT INTO segments (corpus, first_serial, size) VALUES (?, ?, ?)",
         *(corpus, int(contents.serials[0]), contents.size),
     )
-    named = {
-        "keys": contents.keys,
-        "serials": contents.serials,
-        "lengths": contents.lengths,
-        "offsets": tokens.offsets,
-        "tokens": tokens.ids,
-        "terms": terms,
-        "starts": starts,
-    }
-    as_int32 = {name: array.astype(np.int32, copy=False) for name, array in named.items()}
-    arrays.write(db, "segment", segment, {**as_int32, "postings": postings})
+    arrays.write(db, "segment", segment, contents.arrays)

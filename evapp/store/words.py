@@ -31,10 +31,8 @@ def add(
     fresh = [stem for stem in dict.fromkeys(stems) if stem not in known]
     known.update(zip(fresh, range(size, size + len(fresh)), strict=True))
     terms = [known[stem] for stem in stems]
-    db.execute_many(
-        f"INSERT OR IGNORE INTO words VALUES ({corpus:d}, ?, ?, ?, ?)",
-        zip(stems, words, terms, uses, strict=True),
-    )
+    rows = zip(stems, words, terms, uses, strict=True)
+    db.insert_rows("INSERT OR IGNORE INTO words", f"({corpus:d}, ?, ?, ?, ?)", rows)
     db.execute("UPDATE corpora SET terms = ? WHERE id = ?", size + len(fresh), corpus)
     return terms
 

@@ -38,13 +38,15 @@ class PieceMemory:
         """Each block is some texts that are folded and segmented."""
         split = [self._numbers.split([text.encode() for text in block]) for block in blocks]
         self._learn_new_pieces()
-        ids, offsets = ragged.concatenate([self._as_words(pieces) for pieces in split])
+        parts = [self._as_words(pieces) for pieces in split]
 
         used = np.zeros(len(self._words), bool)
-        used[ids] = True
+        for part in parts:
+            used[part.ids] = True
         words = list(map(self._words.__getitem__, np.flatnonzero(used).tolist()))
         places = np.cumsum(used, dtype=np.int32) - 1
-        return Analysed(words, Tokens(places.take(ids), offsets))
+        renumbered = [Tokens(places.take(ids), offsets) for ids, offsets in parts]
+        return Analysed(words, ragged.concatenate(renumbered))
 
     def _as_words(self, pieces: Tokens) -> Tokens:
         ids, offsets = ragged.gather(self._piece_words, pieces.ids)

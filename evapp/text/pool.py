@@ -17,7 +17,7 @@ from evapp.text.workers import follow_parent
 _SEGMENTING_COST = 8
 _WORTH_SHARING = 8_000_000
 # Joining the results of tasks falls to the one main process, so tasks are large.
-_TASK_COST = 7_000_000
+_TASK_COST = 14_000_000
 _MOST_WORKERS = 8  # one writer can't keep more of them busy
 
 _worker_analyser: Analyser
