@@ -25,7 +25,7 @@ class Tokenizer(Protocol):
         """Changes when the same text may be cut differently."""
 
     def segment(self, runs: list[str]) -> list[str]:
-        """Return each unbroken run of those characters with spaces put between its words."""
+        """Return each run of those characters and spaces, with spaces between all its words."""
 
 
 class Tokens(NamedTuple):

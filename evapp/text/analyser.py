@@ -95,7 +95,8 @@ class Analyser:
     def _segmented(self, folded: str) -> str:
         if folded.isascii():
             return folded
-        parts = re.split(f"([{self.tokenizer.characters}]+)", folded)
+        script = self.tokenizer.characters
+        parts = re.split(f"([{script}][ {script}]*)", folded)
         if len(parts) > 1:
             parts[1::2] = self.tokenizer.segment(parts[1::2])
         return " ".join(parts)

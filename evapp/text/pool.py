@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Self
@@ -14,7 +16,7 @@ from evapp.text.pieces import Analysed, merged
 from evapp.text.workers import follow_parent
 
 # Costs are in characters of text that is only split at spaces. Segmenting costs several times more.
-_SEGMENTING_COST = 8
+_SEGMENTING_COST = 4
 _WORTH_SHARING = 8_000_000
 # Joining the results of tasks falls to the one main process, so tasks are large.
 _TASK_COST = 14_000_000
@@ -86,6 +88,8 @@ def _prepare_worker(make_analyser: Callable[[], Analyser]) -> None:
     global _worker_analyser
     _worker_analyser = make_analyser()
     follow_parent()
+    gc.disable()  # analysis makes many small objects and no cycles
+    atexit.register(gc.freeze)
 
 
 def _analyse(texts: Sequence[str]) -> Analysed:

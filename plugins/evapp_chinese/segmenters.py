@@ -23,7 +23,7 @@ class Segmenter:
         raise NotImplementedError
 
     def segment(self, runs: list[str]) -> list[str]:
-        # One call for all the runs: most are a few characters, and calls cost more than they do.
+        # One call for all the runs: many are a few characters, and calls cost more than they do.
         return " ".join(self.cut("\n".join(runs))).split("\n")
 
 
