@@ -6,6 +6,7 @@ import gzip
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
@@ -50,13 +51,13 @@ def export(
     writer = workspace.registry.create("writer", format)
     with workspace.reading() as snapshot:
         keys = _chosen(workspace, where, decision_order)
-        predicted = _predictions(workspace, keys) if predictions else {}
-        report = ExportReport(format, len(keys), len(predicted))
+        predicted, guesses = _predictions(workspace, keys) if predictions else (0, repeat(None))
+        report = ExportReport(format, len(keys), predicted)
         with workspace.db.reading(), _opened(workspace, output) as stream:
             names = map(_field_column, documents.field_names(snapshot.db, keys))
             noted = bool(decisions.noted_keys(workspace.db, snapshot.corpus.id))
             own = [STATE_COLUMN, *[NOTE_COLUMN] * noted, *PREDICTED_COLUMNS * bool(predicted)]
-            rows = _rows(workspace, keys, predicted)
+            rows = _rows(workspace, keys, guesses)
             with _blaming(workspace, format):
                 report.losses += writer.write(rows, [*_MAIN_COLUMNS, *names, *own], stream)
     return report
@@ -89,22 +90,28 @@ def _chosen(workspace: Workspace, where: str, decision_order: bool) -> list[int]
         return keys.tolist()
 
 
-def _predictions(workspace: Workspace, keys: list[int]) -> dict[str, Prediction]:
+def _predictions(workspace: Workspace, keys: list[int]) -> tuple[int, Iterator[Prediction | None]]:
+    """How many of the documents get a prediction, and each one's in turn."""
     from evapp.prediction import models
     from evapp.prediction.predicting import Manner, Predicting
+    from evapp.prediction.rankings import stored_ranking
 
     model = models.current(workspace)
     if model is None:
-        return {}
+        return 0, repeat(None)
     with workspace.reading() as snapshot:
-        unlabelled = np.intersect1d(keys, snapshot.keys[workspace.reviews().unlabelled])
-    try:
-        found = Predicting(workspace, model, Manner()).of_stored(unlabelled)
-        return {prediction.id: prediction for prediction in found}
-    except (StorageError, PluginError, UsageError) as error:
-        # A broken model must never keep a person from getting their labels out.
-        workspace.monitor.notice(f"Exporting without predictions. {error}")
-        return {}
+        rows = snapshot.rows_of_keys(keys)
+        unlabelled = workspace.reviews().unlabelled[rows]
+        try:
+            # All are worked out first, so that no failure comes in the middle of the file.
+            stored_ranking(workspace, snapshot, model, rows[unlabelled])
+            predicting = Predicting(workspace, model, Manner())
+        except (StorageError, PluginError, UsageError) as error:
+            # A broken model must never keep a person from getting their labels out.
+            workspace.monitor.notice(f"Exporting without predictions. {error}")
+            return 0, repeat(None)
+        found = predicting.of_stored(snapshot.keys[rows[unlabelled]])
+    return int(unlabelled.sum()), (next(found) if wanted else None for wanted in unlabelled)
 
 
 @contextmanager
@@ -129,7 +136,7 @@ def _opened(workspace: Workspace, output: Path | BinaryIO) -> Iterator[BinaryIO]
 
 
 def _rows(
-    workspace: Workspace, keys: list[int], predicted: dict[str, Prediction]
+    workspace: Workspace, keys: list[int], guesses: Iterator[Prediction | None]
 ) -> Iterator[dict[str, Any]]:
     for start in range(0, len(keys), _DOCUMENTS_AT_ONCE):
         workspace.monitor.progress("Exporting", start, len(keys))
@@ -137,7 +144,7 @@ def _rows(
         with workspace.reading() as snapshot:
             stored = documents.read(snapshot.db, some)
         for document in with_labels(workspace, stored):
-            yield _row(document, predicted.get(document.id))
+            yield _row(document, next(guesses))
 
 
 def _row(document: Document, prediction: Prediction | None) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from evapp.text.pieces import Analysed, merged
 from evapp.text.workers import follow_parent
 
 # Costs are in characters of text that is only split at spaces. Segmenting costs several times more.
-_SEGMENTING_COST = 4
+_SEGMENTING_COST = 8
 _WORTH_SHARING = 8_000_000
 # Joining the results of tasks falls to the one main process, so tasks are large.
 _TASK_COST = 14_000_000

@@ -12,6 +12,8 @@ from scipy.sparse import csr_array, hstack, issparse
 MOST_WEIGHTS = 10_000_000
 """A model with more sparse weights than this keeps only each label's largest."""
 FEWEST_WEIGHTS_A_LABEL = 1000
+DENSE_SPEEDUP = 12
+"""About how many dense multiplications take the time of one in a sparse product."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Weights:
     bias: np.ndarray
 
     def scores(self, features: Features) -> np.ndarray:
-        scores = as_array(features.sparse @ self.sparse)
+        scores = _product(features.sparse, self.sparse)
         scores += features.dense @ self.dense
         scores += self.bias
         return scores
@@ -68,6 +70,17 @@ class Weights:
         few = csr_array(by_label)
         entries = few.data, features[few.indices].astype(np.int32), few.indptr
         return Weights(csr_array(entries, shape=(len(self.bias), total)).T, self.dense, self.bias)
+
+
+def _product(features: csr_array, weights: Any) -> np.ndarray:
+    """Pruning leaves common features a weight for most labels, and those are quicker dense."""
+    if not issparse(weights):
+        return features @ weights
+    used = np.bincount(features.indices, minlength=weights.shape[0]) > 0
+    is_full = np.diff(weights.indptr) * DENSE_SPEEDUP > weights.shape[1]
+    full, thin = np.flatnonzero(used & is_full), np.flatnonzero(used & ~is_full)
+    scores = features[:, full] @ weights[full].toarray()
+    return scores + (features[:, thin] @ weights[thin]).toarray()
 
 
 def side_by_side(parts: Sequence[Weights]) -> Weights:
