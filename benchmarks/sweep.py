@@ -54,7 +54,7 @@ def commands(records, query, scratch):
         ("next --find", ["next", "--find", label], lambda p: p.next(find=label)),
         ("screening", ["screening", label], lambda p: p.screening(label)),
         ("label add", ["label", "add", id, label], lambda p: p.label(records[-2]["id"], label)),
-        ("label undo", ["label", "undo"], lambda p: p.undo()),
+        ("label undo", ["label", "undo"], lambda p: (p.redo(), p.undo())),
         ("label list", ["label", "list"], lambda p: p.labels()),
         ("train", ["train"], lambda p: p.train()),
         ("predict", ["predict", "--json"], lambda p: deque(p.predict(), 0)),

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
 from evapp.api import Content, InputFile, Row
 
@@ -24,8 +26,6 @@ class Markdown:
     """The text stays as it was written: Markdown is meant to be read as it is."""
 
     def read(self, file: InputFile) -> Iterator[Content]:
-        from markdown_it import MarkdownIt
-
         text = _text(file)
         front = re.match(r"---\n(.*?\n)---\n", text, re.DOTALL)
         title = front and re.search(r"^title:(.*)", front[1], re.MULTILINE)
@@ -33,9 +33,16 @@ class Markdown:
             yield Content(text, title[1].strip().strip("\"'"))
             return
         start = front.end() if front else 0
-        tokens = MarkdownIt().parse(text[start : start + 2000])
+        tokens = _block_parser().parse(text[start : start + 2000])
         headed = tokens and tokens[0].type == "heading_open"
         yield Content(text, tokens[1].content if headed else "")
+
+
+@cache
+def _block_parser() -> Any:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt().disable("inline")
 
 
 def _text(file: InputFile) -> str:
