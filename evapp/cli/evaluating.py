@@ -115,7 +115,7 @@ def suspects_command(project: Project, k: int, seed: int, as_json: bool) -> None
 def _evaluate_retrieval(project: Project, as_json: bool, seed: int, **how: Any) -> None:
     from evapp.cli.retrieval import print_retrieval
 
-    if {how.pop(name) for name in ("where", "model", "classifier")} != {None}:
+    if {how.pop(name) for name in ("where", "model", "classifier")} != {None} or seed:
         raise UsageError("--retrieval measures a representation: give only FILE, --using and -o.")
     result = project.evaluate_retrieval(**how)
     if as_json:

@@ -8,6 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from textual.widgets import Input
+
+from driving import in_a_loop, using
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "evapp-example"
 
@@ -42,3 +45,25 @@ def test_from_the_command_line(example, tickets, run):
     assert tickets.model().info.options == {"cost": 3}
     (said,) = run("predict", "-", "--json", stdin="The courier lost my parcel, tracking is stuck")
     assert said["labels"] == ["delivery"]
+
+
+@in_a_loop
+async def test_from_the_ui(example, tickets):
+    async def choose_the_example(key, option, typed):
+        await person.opens(key, "Menu")
+        await person.press("end")
+        await person.opens("enter", "ComponentForm")
+        form = person.app.screen
+        form.set_focus(next(box for box in form.query(Input) if box.name == option))
+        await person.press(*typed)
+        await person.closes("enter")
+
+    async with using(tickets.path) as person:
+        await choose_the_example("i", "size", "70")
+        await person.is_told("Learned commonest")
+        await person.press("f4")
+        await person.sees("No model yet")
+        await choose_the_example("t", "cost", "3")
+        await person.sees("logistic", "up to date")
+    assert tickets.vectors("late parcel", "commonest").shape == (1, 70)
+    assert tickets.model().info.options == {"cost": 3}
