@@ -34,7 +34,7 @@ async def test_a_newcomer_gets_from_a_csv_to_exported_predictions(db, tmp_path):
         await person.sees("Add a table or a folder")
         assert not db.exists()
         await choose_file(person, "mail")
-        await person.sees("money0", "refund invoice charge")
+        await person.sees("money0", "refund invoice charge", "✓▌ names the", " ▌ replaces its")
         await person.closes("enter")
         await person.sees("label your first documents")
 

@@ -72,10 +72,14 @@ class Form(Dialog[Answer]):
 
 
 class Tick(Checkbox):
-    BUTTON_INNER = "✓"
+    """Textual's own always draws its mark, and tells on from off only by colour."""
 
     def __init__(self, label: str, value: bool = False, id: str | None = None) -> None:
         super().__init__(label, value, id=id, compact=True)
+
+    def render(self) -> Content:
+        self.BUTTON_INNER = "✓" if self.value else " "
+        return super().render()
 
 
 def buttons(action: str) -> Horizontal:
