@@ -39,6 +39,11 @@ def with_data(matrix: csr_array, data: np.ndarray) -> csr_array:
     return type(matrix)((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
+def smoothed_idf(holders: np.ndarray, documents: int) -> np.ndarray:
+    """Each feature's rarity, from how many of the documents hold it."""
+    return np.log((1 + documents) / (1 + holders)) + 1
+
+
 def softmax(scores: np.ndarray) -> np.ndarray:
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)

@@ -14,6 +14,8 @@ from evapp.store import artifacts
 if TYPE_CHECKING:
     from evapp.engine.workspace import Workspace
 
+BLOCK_ROWS = 20_000
+
 
 class DocumentRows:
     """One artifact's rows for one snapshot. Each block commits alone, so a rerun resumes."""
@@ -25,7 +27,7 @@ class DocumentRows:
         artifact: int,
         make: Callable[[View], np.ndarray],
         task: str,
-        block_rows: int = 20_000,
+        block_rows: int = BLOCK_ROWS,
     ) -> None:
         self._workspace, self.snapshot, self._artifact = workspace, snapshot, artifact
         self._make, self._task, self._block_rows = make, task, block_rows

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evapp.api import Documents, Matrix, Spec, State, Topic, Trait, UsageError, Vocabulary
-from evapp.engine.document_rows import DocumentRows
+from evapp.engine.document_rows import BLOCK_ROWS, DocumentRows
 from evapp.engine.snapshot import Snapshot
 from evapp.engine.views import View
 from evapp.store.artifacts import Artifact
@@ -49,10 +49,9 @@ class FittedRepresentation:
 
     def transform(self, documents: Documents) -> Matrix:
         assert isinstance(documents, View)
-        stored = isinstance(documents.source, Snapshot) and len(documents) > 0
-        if stored and Trait.SPARSE not in self.spec.traits:
-            assert isinstance(documents.source, Snapshot)
-            return self._stored(documents.source).get(documents.rows)
+        source = documents.source
+        if isinstance(source, Snapshot) and len(documents) and Trait.SPARSE not in self.spec.traits:
+            return self._stored(source).get(documents.rows)
         return self._compute(documents)
 
     def transform_queries(self, queries: View) -> Matrix:
@@ -87,12 +86,10 @@ class FittedRepresentation:
 
     def _stored(self, snapshot: Snapshot) -> DocumentRows:
         if self._rows is None or self._rows.snapshot is not snapshot:
-            small = (
-                {"block_rows": _PRETRAINED_BLOCK} if Trait.PRETRAINED in self.spec.traits else {}
-            )
+            block_rows = _PRETRAINED_BLOCK if Trait.PRETRAINED in self.spec.traits else BLOCK_ROWS
             task = f"Making {self.name} vectors"
             self._rows = DocumentRows(
-                self._workspace, snapshot, self.artifact.id, self._compute, task, **small
+                self._workspace, snapshot, self.artifact.id, self._compute, task, block_rows
             )
         return self._rows
 

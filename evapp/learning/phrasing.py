@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import Tokens, ragged
+from evapp.api.matrices import smoothed_idf
 
 _OPENING = 24
 """About a title's length."""
@@ -37,7 +38,7 @@ def _weighed(features: Tokens) -> csr_array:
     holders = np.bincount(ids)
     shared = holders[ids] > 1
     rows, ids = rows[shared], ids[shared]
-    weights = (1 + np.log(counts[shared])) * (1 + np.log((1 + documents) / (1 + holders[ids])))
+    weights = (1 + np.log(counts[shared])) * smoothed_idf(holders[ids], documents)
     weights /= np.sqrt(np.bincount(rows, np.square(weights)))[rows]
     columns = np.cumsum(holders > 1)[ids] - 1
     shape = documents, int((holders > 1).sum())

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from evapp.api import Documents, State
-from evapp.api.matrices import unit
+from evapp.api.matrices import smoothed_idf, unit
 
 OPENING = 32
 """Titles, subjects and leads come first, and say the most."""
@@ -89,7 +89,7 @@ def _choose(counted: list[Counted], wanted: np.ndarray) -> State:
     common = np.flatnonzero(holders > (documents > MANY_DOCUMENTS))
     commonest = common[np.argsort(-holders[common], kind="stable")[:MOST_FEATURES]]
     kept = np.union1d(commonest, keys.searchsorted(wanted))
-    rarity = np.log((1 + documents) / (1 + holders[kept])) + 1
+    rarity = smoothed_idf(holders[kept], documents)
     return {"keys": keys[kept], "rarity": rarity.astype(np.float32)}
 
 

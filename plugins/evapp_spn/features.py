@@ -10,6 +10,7 @@ from numpy import ndarray
 from scipy.sparse import csc_array, csr_array, vstack
 
 from evapp.api import Documents, Tokens, ragged
+from evapp.api.matrices import smoothed_idf
 from evapp_spn.tree import Tree
 from evapp_spn.windows import BLOCK_TOKENS, near_pairs
 
@@ -32,7 +33,7 @@ def term_weights(documents: Documents) -> ndarray:
     """Each term's inverse document frequency, or 0 for a stop word."""
     counts = documents.counts
     holders = np.bincount(counts.indices, minlength=counts.shape[1])
-    weights = 1 + np.log((1 + len(documents)) / (1 + holders))
+    weights = smoothed_idf(holders, len(documents))
     return np.where(documents.vocabulary.stop, 0, weights).astype(np.float32)
 
 

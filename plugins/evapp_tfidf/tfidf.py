@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import Context, Documents, State
-from evapp.api.matrices import unit
+from evapp.api.matrices import smoothed_idf, unit
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Tfidf:
 
     def fit(self, documents: Documents, context: Context) -> State:
         holders = np.bincount(documents.counts.indices, minlength=len(documents.vocabulary))
-        idf = np.log((1 + len(documents)) / (1 + holders)) + 1
+        idf = smoothed_idf(holders, len(documents))
         idf[holders == 0] = 0
         if not self.stop_words:
             idf[documents.vocabulary.stop] = 0

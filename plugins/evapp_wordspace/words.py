@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csr_array
 
-from evapp.api.matrices import NEGLIGIBLE, lengths, unit
+from evapp.api.matrices import NEGLIGIBLE, lengths, smoothed_idf, unit
 
 MOST_TERMS = 30_000
 SMALL_CORPUS = 500
@@ -26,7 +26,7 @@ def choose_terms(counts: csr_array, stop: np.ndarray) -> tuple[np.ndarray, np.nd
     uses = np.bincount(counts.indices, counts.data, minlength=width)
     terms = np.flatnonzero(holders >= (1 if documents < SMALL_CORPUS else 2))
     terms = np.sort(terms[np.argsort(-holders[terms], kind="stable")[:MOST_TERMS]])
-    rarity = np.log((1 + documents) / (1 + holders[terms])) + 1
+    rarity = smoothed_idf(holders[terms], documents)
     burstiness = np.minimum((1 + uses[terms]) / (1 + holders[terms]), MOST_BURSTINESS)
     weights = rarity * burstiness * np.where(stop[terms], STOP_WORD_WEIGHT, 1)
     return terms.astype(np.int32), weights.astype(np.float32)
