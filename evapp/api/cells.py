@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 
 # Leading apostrophes are part of the pattern so that guarding can always be undone.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
@@ -47,7 +48,9 @@ def _parse_list(cell: str) -> list | None:
     """A list as JSON spells it, or as Python does: pandas writes those."""
     from ast import literal_eval
 
-    for parse in (json.loads, literal_eval):
+    # The label 1.10 isn't 1.1, but pandas writes 1 as 1.0.
+    as_json = partial(json.loads, parse_float=lambda written: written.removesuffix(".0"))
+    for parse in (as_json, literal_eval):
         try:
             value = parse(cell)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

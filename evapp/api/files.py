@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Protocol, TypeAlias
 
+from evapp.api.errors import EvappError
 from evapp.api.records import Problem
 
 PREDICTED_COLUMNS = ("predicted_labels", "predicted_scores")
@@ -14,6 +16,9 @@ PAGES_COLUMN = "evapp_pages"
 STATE_COLUMN = "evapp_state"
 NOTE_COLUMN = "evapp_note"
 OWN_COLUMNS = (*PREDICTED_COLUMNS, PAGES_COLUMN, STATE_COLUMN, NOTE_COLUMN)
+
+STORED_INTEGERS = range(-(2**63), 2**64)
+"""The whole numbers that a field can hold. A longer one keeps its digits as a string."""
 
 Row: TypeAlias = tuple[int | None, dict[str, Any] | list[str]]
 """The line on which a row begins, and either JSON values by name or a table's cells.
@@ -57,7 +62,41 @@ class InputFile(Protocol):
 
 class Reader(Protocol):
     def read(self, file: InputFile) -> Iterable[Row | Content | Problem]:
-        """Yield a `Problem` for a bad record. Raise `EvappError` to give up on the file."""
+        """Yield a `Problem` for a bad record. Raise `EvappError` to give up on the file.
+
+        Any other exception is reported as a bug in the reader: see `parsing`.
+        """
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """Put it round calls to a library that raises anything at all on a damaged file."""
+    try:
+        yield
+    except (EvappError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise EvappError(f"It can't be read: {error.strerror}.") from error
+        cause = str(error).rstrip(".")[:200] or type(error).__name__
+        reason = f"It is damaged, or not in the format that its name says: {cause}."
+        raise EvappError(reason) from error
+
+
+def rows_of(table: dict[Any, Any], is_column: Callable[[str], bool]) -> Iterable[dict[Any, Any]]:
+    """The records in a dict of columns, or of records by id. Any other dict is one record."""
+    if table and all(isinstance(column, list) for column in table.values()):
+        if len(set(map(len, table.values()))) > 1:
+            lengths = ", ".join(f"'{name}' has {len(column):,}" for name, column in table.items())
+            raise EvappError(f"The columns should be of one length, but {lengths}.")
+        return (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
+    if not all(isinstance(value, dict) for value in table.values()):
+        return [table]
+    if not any(is_column(name) for name in table if isinstance(name, str)):
+        return ({"id": name, **record} for name, record in table.items())
+    # pandas writes each column as a dict by row, unless told otherwise.
+    keys = dict.fromkeys(key for column in table.values() for key in column)
+    return ({name: column.get(key) for name, column in table.items()} for key in keys)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """How large input may be. Each limit is far above real use, and keeps memory bounded."""
 
 DOCUMENT_CHARACTERS = 50_000_000
-"""A document's text, and so also a line or a cell."""
+"""A document's text."""
 WHOLE_FILE_CHARACTERS = 250_000_000
-"""A file that has to be parsed in one piece, such as JSON or HTML."""
+"""A file that has to be parsed in one piece, such as JSON or HTML, and so also a line."""
 COLUMNS = 20_000
 NESTING = 100
 """Lists and objects inside a field."""

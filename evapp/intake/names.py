@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from evapp.intake.options import ReadOptions
 
@@ -33,6 +34,7 @@ USUAL = {role: [group.split() for group in groups] for role, groups in _USUAL.it
 _ALL = {name for groups in USUAL.values() for group in groups for name in group}
 
 
+@lru_cache(maxsize=1024)
 def simplify(name: str) -> str:
     """`Ticket ID`, `ticket-id` and `ticketId` are all `ticket_id`."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z][a-zD])", "_", unicodedata.normalize("NFKC", name))

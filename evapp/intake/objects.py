@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 import orjson
 
-from evapp.api import Problem, Record
+from evapp.api import EvappError, Problem, Record
+from evapp.api.files import STORED_INTEGERS, rows_of
+from evapp.intake.columns import find_columns
+from evapp.intake.names import is_column
 from evapp.intake.options import ReadOptions
 from evapp.intake.reading import mark
 from evapp.intake.rows import RowReader
@@ -22,6 +27,10 @@ def read_objects(objects: Any, options: ReadOptions, need_text: bool) -> Iterato
     """A record's `line` is its place among the objects, from 1."""
     if hasattr(objects, "columns") and hasattr(objects, "itertuples"):
         objects = _frame_rows(objects)
+    elif isinstance(objects, Mapping):
+        objects = _dict_rows(objects, options, need_text)
+    elif isinstance(objects, Record):
+        objects = [objects]
     return mark(_read(objects, options, need_text), options.id_prefix)
 
 
@@ -45,31 +54,69 @@ def _read(objects: Iterable, options: ReadOptions, need_text: bool) -> Iterator[
 
 
 def _checked(record: Record, line: int) -> Record | Problem:
-    """Its id and labels may be written in any way that a dict's may."""
-    labels = list(record.labels) if isinstance(record.labels, tuple) else record.labels
+    """Its id, labels and fields may be written in any way that a dict's may."""
     try:
-        id = None if record.id is None else as_name(record.id, "id")
-        return replace(record, id=id, labels=as_labels(labels, ""), line=line)
+        id, labels, fields = _as_json([record.id, record.labels, record.fields])
+        id = None if id is None else as_name(id, "id")
+        return replace(record, id=id, labels=as_labels(labels, ""), fields=fields, line=line)
     except ValueError as error:
         return Problem(str(error), line=line)
 
 
 def _row(line: int, values: dict) -> tuple[int, dict[str, Any]] | Problem:
-    """Through JSON, so that what is stored is what a file would have given. NaN becomes null."""
     try:
-        return line, orjson.loads(orjson.dumps(values, _plain, _AS_JSON))
-    except orjson.JSONEncodeError as error:
-        return Problem(f"It can't be stored: {error}.", line=line)
+        return line, _as_json(values)
+    except ValueError as error:
+        return Problem(str(error), line=line)
+
+
+def _as_json(value: Any) -> Any:
+    """Through JSON, so that what is stored is what a file would have given. NaN becomes null."""
+    with suppress(orjson.JSONEncodeError):
+        return orjson.loads(orjson.dumps(value, _plain, _AS_JSON))
+    try:
+        return orjson.loads(orjson.dumps(_quote_long_numbers(value), _plain, _AS_JSON))
+    except (orjson.JSONEncodeError, RecursionError) as error:
+        raise ValueError(f"It can't be stored: {error}.") from error
+
+
+def _quote_long_numbers(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_quote_long_numbers(key): _quote_long_numbers(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_quote_long_numbers, value))
+    return str(value) if type(value) is int and value not in STORED_INTEGERS else value
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, set | frozenset):
-        return sorted(value, key=str)
+        return _quote_long_numbers(sorted(value, key=str))
     if hasattr(value, "tolist"):
-        return value.tolist()
+        return _quote_long_numbers(value.tolist())
     if isinstance(value, bytes):
         raise TypeError
     return None if type(value).__name__ in ("NAType", "NaTType") else str(value)
+
+
+def _dict_rows(given: Mapping, options: ReadOptions, need_text: bool) -> Iterable[dict]:
+    """A dict by itself is one record, or a table in any shape that a JSON file may have."""
+    table = {name: _as_column(value) for name, value in given.items()}
+    with suppress(EvappError):
+        roles = find_columns(list(map(str, table)), options, need_text).roles
+        main = [table.get(name) for name in roles["text"] + roles["id"]]
+        if main and all(isinstance(column, list) for column in main):
+            # As in a data frame, a single value beside the columns holds for every row.
+            count = max(len(column or ()) for column in main)
+            table = {k: v if isinstance(v, list) else [v] * count for k, v in table.items()}
+    return rows_of(table, partial(is_column, options=options))
+
+
+def _as_column(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    # A set has no order to match another column's, and a NumPy scalar has no dimensions.
+    single = isinstance(value, str | bytes | set | frozenset) or getattr(value, "ndim", 1) == 0
+    return list(value) if isinstance(value, Iterable) and not single else value
 
 
 def _frame_rows(frame: Any) -> Iterator[dict]:

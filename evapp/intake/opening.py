@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 from evapp.api import EvappError
+from evapp.api.files import parsing
 from evapp.intake import limits, names
 from evapp.intake.options import ReadOptions
 
@@ -20,8 +22,14 @@ _GZIP = b"\x1f\x8b"
 # Below this, the detector's answer is a blind guess: too risky for more than a few bytes.
 _LEAST_CONFIDENCE = 0.01
 _FEW_BYTES = 10
-# In a short file these can't be told from Windows-1252, which is far more common.
-_LIKE_WINDOWS_1252 = ("cp1250", "cp1254", "cp1257", "cp1258")
+# One stray byte mustn't settle the encoding: so many are awaited, for so many chunks.
+_ENOUGH_BYTES = 100
+_CHUNKS_AHEAD = 16
+# The head of a page, as far as its declared encoding; or the two ends of a long run of ASCII.
+_TELLING = re.compile(
+    rb"(?s)(\A.{0,4096}(?i:charset|encoding)\s*=[ -~\s]{0,80})[ -~\s]*"
+    rb"|(?<![ -~\s])([ -~\s]{40})[ -~\s]+([ -~\s]{40})"
+)
 
 
 class OpenFile:
@@ -34,7 +42,8 @@ class OpenFile:
         self.damaged = False
         """Whether any bytes so far were foreign to the encoding, and became U+FFFD."""
         self._closing = ExitStack()
-        source = self._closing.enter_context(path.open("rb")) if path else sys.stdin.buffer
+        with parsing():
+            source = self._closing.enter_context(path.open("rb")) if path else sys.stdin.buffer
         self._source: Any = source
         self._counted = _Counted(source)
         self._stream: Any = io.BufferedReader(self._counted)
@@ -77,6 +86,7 @@ class OpenFile:
                 )
         return "".join(blocks)
 
+    @parsing()
     def binary(self) -> BinaryIO:
         import tempfile
         import zipfile
@@ -99,19 +109,14 @@ class OpenFile:
         with suppress(LookupError, ValueError):
             if declared:
                 return data.decode(declared)
-        self.encoding = self.options.encoding or _detect(data)
+        self.encoding = self.options.encoding or detect_encoding(data)
         text = data.decode(self.encoding, errors="replace")
         self.damaged = self.damaged or "\ufffd" in text
         return text
 
     def _chunks(self) -> Iterator[bytes]:
-        stream = self._stream
-        if stream.peek(2).startswith(_GZIP):
-            import gzip
-
-            stream = gzip.GzipFile(fileobj=stream)
         size, held = 0, []
-        while chunk := stream.read(_BLOCK) + stream.readline(_BLOCK):
+        for chunk in self._unpacked():
             size += len(chunk)
             _check_expansion(self.bytes_read, size)
             held.append(chunk)
@@ -120,6 +125,16 @@ class OpenFile:
                 yield from held
                 held.clear()
         yield from held
+
+    def _unpacked(self) -> Iterator[bytes]:
+        with parsing():
+            stream = self._stream
+            if stream.peek(2).startswith(_GZIP):
+                import gzip
+
+                stream = gzip.GzipFile(fileobj=stream)
+            while chunk := stream.read(_BLOCK) + stream.readline(_BLOCK):
+                yield chunk
 
     def _decode(self) -> Iterator[str]:
         """The text, in blocks that end where lines do."""
@@ -131,29 +146,38 @@ class OpenFile:
                 yield "".join([*unfinished, text[:end]])
                 unfinished.clear()
             unfinished.append(text[end:])
-            if sum(map(len, unfinished)) > limits.DOCUMENT_CHARACTERS:
+            if sum(map(len, unfinished)) > limits.WHOLE_FILE_CHARACTERS:
                 raise EvappError(
-                    f"It has a line of more than {limits.DOCUMENT_CHARACTERS:,} characters, "
+                    f"It has a line of more than {limits.WHOLE_FILE_CHARACTERS:,} characters, "
                     "and was read no further. Split that line."
                 )
         if last := "".join(unfinished):
+            unfinished.clear()  # A file on one line isn't held twice.
             yield last
 
     def _texts(self) -> Iterator[str]:
-        decoder = None
-        for chunk in self._chunks():
-            if decoder:
-                yield self._convert(decoder, chunk)
-            elif not self.encoding and chunk.isascii() and b"\0" not in chunk:
-                # ASCII tells nothing of the encoding, so the question waits for a chunk that does.
-                yield chunk.decode("ascii")
-            else:
-                self.encoding = self.encoding or _detect(chunk)
-                decoder = codecs.getincrementaldecoder(self.encoding)()
-                yield self._convert(decoder, chunk).removeprefix("\ufeff")
-        if decoder:
-            yield self._convert(decoder, b"")
+        chunks, first = self._chunks(), b""
+        for chunk in chunks:
+            if self.encoding or not chunk.isascii() or b"\0" in chunk:
+                break
+            # ASCII tells nothing of the encoding, so the question waits for a chunk that does.
+            first = first or chunk
+            yield chunk.decode("ascii")
+        else:
+            return
+        ahead, telling = [chunk], _not_ascii(chunk)
+        try:
+            while len(ahead) < _CHUNKS_AHEAD and telling < _ENOUGH_BYTES:
+                ahead.append(next(chunks, b""))
+                telling += _not_ascii(ahead[-1])
+        finally:  # What came before a failure is still read.
+            self.encoding = self.encoding or detect_encoding(b"".join([first, *ahead]))
+            decoder = codecs.getincrementaldecoder(self.encoding)()
+            yield self._convert(decoder, b"".join(ahead)).removeprefix("\ufeff")
+        for chunk in chain(chunks, [b""]):
+            yield self._convert(decoder, chunk)
 
+    @parsing()
     def _convert(self, decoder: codecs.IncrementalDecoder, chunk: bytes) -> str:
         state = decoder.getstate()
         try:
@@ -181,23 +205,50 @@ class _Counted(io.RawIOBase):
         return size
 
 
-def _detect(sample: bytes) -> str:
+def detect_encoding(data: bytes) -> str:
     import chardet
 
-    found = chardet.detect(
+    sample = _sample(data)
+    candidates = chardet.detect_all(
         sample,
+        ignore_threshold=True,
         max_bytes=len(sample),
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=_LIKE_WINDOWS_1252,
+        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        exclude_encodings=["johab"],
         prefer_superset=True,
     )
-    at_stake = len(sample) - len(sample.decode("ascii", errors="ignore"))
-    if not found["encoding"] or (found["confidence"] < _LEAST_CONFIDENCE and at_stake > _FEW_BYTES):
+    found = max(candidates, key=lambda each: each["confidence"] + _prior(each["encoding"], sample))
+    blind = found["confidence"] < _LEAST_CONFIDENCE and _not_ascii(sample) > _FEW_BYTES
+    if not found["encoding"] or blind:
         raise EvappError(
             "It isn't text, or has broken bytes. "
             "If it is text, name its encoding, as in --encoding utf-8 or --encoding gb18030."
         )
     return found["encoding"]
+
+
+def _sample(data: bytes) -> bytes:
+    """What chardet is shown. It weighs only 16 KB, and one broken byte rules an encoding out."""
+    sample = _TELLING.sub(rb"\1\2\3", data)
+    # Few bytes are UTF-8 by chance. Most pairs are GB18030, which also spans Big5.
+    for encoding, bytes_per_stray in ("utf-8", 6), ("gb18030", 20):
+        strays = sample.decode(encoding, errors="replace").count("\ufffd")
+        # Three bytes' grace lets a single é outweigh a single stray. UTF-16 has NULs.
+        if strays * bytes_per_stray <= _not_ascii(sample) + 3 and b"\0" not in sample:
+            return sample.decode(encoding, errors="ignore").encode(encoding)
+    return sample
+
+
+def _prior(encoding: str | None, sample: bytes) -> float:
+    """A lone ï or ½ fits several code pages about as well, and then the commonest should win."""
+    if encoding == "Windows-1252":
+        kinds = sum(byte in sample for byte in range(128, 256))
+        return 0.03 / max(kinds, 1) ** 2
+    return -0.02 if str(encoding).lower().startswith("iso") else 0
+
+
+def _not_ascii(data: bytes) -> int:
+    return len(data) - len(data.decode("ascii", errors="ignore"))
 
 
 def _check_expansion(packed: int, unpacked: int) -> None:

@@ -50,13 +50,24 @@ class FileReading:
                     file.findings.insert(0, f"decoded as {file.encoding}")
         except Cancelled:
             raise
-        except Exception as error:
-            # Parsers raise anything at all on a damaged file.
+        except (EvappError, MemoryError) as error:
             yield Problem(_explain(error), self.source.location)
 
     def _read(self, file: OpenFile) -> Iterator[Record | Problem]:
         name = self.source.format or self._recognise(file)
-        items = _until_failure(self._create(name).read(file))
+        # Besides raising, a reader may yield what can't be taken apart.
+        with self._registry.blame("reader", name):
+            yield from self._interpret(self._items(name, file), file)
+
+    def _items(self, name: str, file: OpenFile) -> Iterator[Any]:
+        """The rows before a failure are good, even those still held back to find the columns."""
+        try:
+            with self._registry.blame("reader", name):
+                yield from self._create(name).read(file)
+        except (EvappError, MemoryError) as error:
+            yield Problem(_explain(error))
+
+    def _interpret(self, items: Iterator[Any], file: OpenFile) -> Iterator[Record | Problem]:
         # What kind of reader this is shows in the first thing that isn't a problem.
         for first in items:
             if not isinstance(first, Problem):
@@ -66,8 +77,10 @@ class FileReading:
             return
         if isinstance(first, Content):
             yield self._document(first)
-            return
-        yield from self._rows(chain([first], items), file, table=isinstance(first[1], list))
+        elif isinstance(first, tuple) and isinstance(first[-1], dict | list):
+            yield from self._rows(chain([first], items), file, table=isinstance(first[1], list))
+        else:
+            raise TypeError(f"it yielded {first!r:.60}, not a Row, a Content or a Problem")
 
     def _rows(self, items: Iterator, file: OpenFile, table: bool) -> Iterator[Record | Problem]:
         header, items = name_cells(items, file) if table else ([], items)
@@ -77,6 +90,8 @@ class FileReading:
             self.doubts += rows.columns.doubts
             if any(found not in ([], [role]) for role, found in rows.columns.roles.items()):
                 file.report(rows.columns.describe())
+        if rows.declined:
+            self.doubts.append("Records that were rejected or ignored in Prodigy have no label")
         if rows.empty:
             lines = ", ".join(map(str, rows.empty[:10])) + ", ..." * (len(rows.empty) > 10)
             self.doubts.append(f"Rows with no text count as empty documents. See line {lines}")
@@ -100,6 +115,8 @@ class FileReading:
 
     def _document(self, content: Content) -> Record | Problem:
         source = self.source
+        if not isinstance(content.text, str) or not isinstance(content.title, str):
+            raise TypeError("it yielded a Content whose text or title isn't a string")
         if len(content.text) > limits.DOCUMENT_CHARACTERS:
             return Problem(too_long(), source.location)
         if source.location is None:
@@ -145,20 +162,7 @@ def mark(
         yield item
 
 
-def _until_failure(items: Any) -> Iterator[Any]:
-    """The rows before a failure are good, even those still held back to find the columns."""
-    try:
-        yield from items
-    except Exception as error:
-        yield Problem(_explain(error))
-
-
-def _explain(error: Exception) -> str:
-    if isinstance(error, EvappError):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return f"It can't be read: {error.strerror}."
+def _explain(error: EvappError | MemoryError) -> str:
     if isinstance(error, MemoryError):
         return "It needs too much memory to read. Split it."
-    cause = str(error).rstrip(".")[:200] or type(error).__name__
-    return f"It is damaged, or not in the format that its name says: {cause}."
+    return str(error)

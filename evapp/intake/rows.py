@@ -14,6 +14,7 @@ from evapp.intake.names import is_column
 from evapp.intake.options import ReadOptions
 
 _ROWS_TO_FIND_COLUMNS = 100
+_PRODIGY_ANSWERS = ("accept", "reject", "ignore")
 
 
 class RowReader:
@@ -25,6 +26,8 @@ class RowReader:
         cells = bool(header)
         self.empty: list[int | None] = []
         """The lines of a table's rows that have no text: totals and units look like that."""
+        self.declined = False
+        """Whether a label was passed over because its annotator didn't accept it."""
         self.columns: Columns | None = None
         self._source = source
         self._options = options
@@ -36,7 +39,11 @@ class RowReader:
 
     def read(self, items: Iterator[Any]) -> Iterator[Record | Problem]:
         start = list(islice(items, _ROWS_TO_FIND_COLUMNS))
-        if rows := [item[1] for item in start if type(item) is tuple]:
+        rows = [item[1] for item in start if type(item) is tuple]
+        if answered := self._is_prodigy(rows):
+            for row in rows:
+                self._follow_answer(row)
+        if rows:
             self.names.update((name, None) for row in rows for name in row)
             self._meet([])
         for item in chain(start, items):
@@ -44,12 +51,34 @@ class RowReader:
                 yield Problem(item.reason, self._source, item.line)
                 continue
             line, row = item
+            if answered and "answer" in row:
+                self._follow_answer(row)
             try:
                 if not self.columns or not self._known.issuperset(row):
                     self._meet_late([name for name in row if name not in self._known])
                 yield self._record(row, line)
             except (ValueError, EvappError) as error:
                 yield Problem(str(error), self._source, line)
+
+    def _is_prodigy(self, rows: list[dict[str, Any]]) -> bool:
+        """Its exports have hashes. JSON without them may have no other kind of answer."""
+        return any("_task_hash" in row or "_input_hash" in row for row in rows) or (
+            not self._cells and all(row.get("answer") in (*_PRODIGY_ANSWERS, None) for row in rows)
+        )
+
+    def _follow_answer(self, row: dict[str, Any]) -> None:
+        """In Prodigy, `label` is a question and `accept` the options ticked: `answer` decides."""
+        answer = row.get("answer")
+        asked = "accept" if isinstance(row.get("accept"), list) else "label"
+        # evapp's own exports keep these fields, and say what holds in `labels`.
+        if answer not in _PRODIGY_ANSWERS or row.get(asked) is None or "labels" in row:
+            return
+        if answer == "accept":
+            row["label"] = row[asked]
+        else:
+            # "Not this label" doesn't say which one applies, or that none does.
+            row |= {"declined_label": row[asked], asked: None, "label": None}
+            self.declined = True
 
     def _meet_late(self, names: list[str]) -> None:
         """In JSON, the first labels may come on any line."""

@@ -67,7 +67,8 @@ def _names(header: list[str]) -> list[str]:
     names: list[str] = []
     seen: Counter[str] = Counter()
     for number, cell in enumerate(header, 1):
-        name = unguard(cell).strip() or f"column_{number}"
+        # A broken byte in a name would count against every row.
+        name = unguard(cell).replace("\ufffd", "").strip() or f"column_{number}"
         # Spaces keep a repeated name distinct, yet as usual a name as the first: so, ambiguous.
         names.append(name + " " * seen[name])
         seen[name] += 1

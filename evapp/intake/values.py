@@ -8,6 +8,7 @@ from evapp.api.cells import split_labels
 from evapp.intake import limits
 
 _EXACT_FLOATS = 2**53
+_SCALARS = frozenset((str, int, float, bool, type(None)))
 
 
 def as_text(value: Any, role: str) -> str:
@@ -54,6 +55,8 @@ def as_pages(value: Any) -> tuple[int, ...]:
 
 
 def check_nesting(fields: dict[str, Any]) -> None:
+    if _SCALARS.issuperset(map(type, fields.values())):  # Most records, and quickly.
+        return
     level: list[Any] = [fields]
     for _ in range(limits.NESTING + 1):
         level = [

@@ -76,6 +76,11 @@ class _Lines:
 
     def __next__(self) -> str:
         self._row.append(self._again.popleft() if self._again else next(self._lines))
+        if len(self._row[-1]) > _LONGEST_CELL:  # Its cells would take many times its memory.
+            raise EvappError(
+                f"It has a line of more than {_LONGEST_CELL:,} characters, "
+                "and was read no further. Split that line."
+            )
         return self._row[-1]
 
     def begin_row(self) -> int:

@@ -6,35 +6,43 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import orjson
 
 from evapp.api import EvappError, InputFile, Problem, Row
+from evapp.api.files import rows_of
+from evapp_readers import numbers
 
 # Python writes NaN for a missing value, though JSON has no such thing.
-_LENIENT = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
+_LENIENT = json.JSONDecoder(
+    parse_float=numbers.parse_float,
+    parse_int=numbers.parse_int,
+    parse_constant=lambda _: None,
+    strict=False,
+)
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 
 
 class JsonLines:
     def read(self, file: InputFile) -> Iterator[Row | Problem]:
         lines = file.lines()
-        first = next(lines, "")
-        if first.strip() in ("[", "{") or re.match(r"\s*\[\s*\{", first):
-            yield from Json().parse(first + "".join(lines), file)
+        start = _first_two(lines)
+        if start and _is_whole_json(start[0], alone=not "".join(start[1:]).strip(), file=file):
+            yield from Json().parse("".join(chain(start, lines)), file)
             return
-        for number, line in enumerate(chain([first], lines), 1):
-            if line.isspace():
-                continue
+        for number, line in enumerate(chain(start, lines), 1):
             try:
                 value = orjson.loads(line)
-            except orjson.JSONDecodeError:
-                if line := line.strip().lstrip("\ufeff"):
-                    yield _read_leniently(line, number)
-            else:
-                yield (number, value) if type(value) is dict else _not_an_object(number)
+                # orjson is the fast way, but makes floats of 1.10 and of long whole numbers.
+                if type(value) is dict and numbers.are_as_written(value, line):
+                    yield number, value
+                    continue
+            except (orjson.JSONDecodeError, RecursionError):
+                pass
+            if line := line.strip().lstrip("\ufeff"):
+                yield _read_leniently(line, number, file)
 
 
 @dataclass
@@ -52,9 +60,10 @@ class Json:
             if isinstance(item, Problem):
                 yield item
             elif not listed and not place and self._is_wrapper(item[1], file):
-                yield from (_row(value, None) for value in self._unwrap(item[1], file))
+                yield from (_row(value, None, file) for value in self._unwrap(item[1], file))
             else:
-                yield _row({"text": item[1]} if isinstance(item[1], str) else item[1], item[0])
+                line, value = item
+                yield _row({"text": value} if isinstance(value, str) else value, line, file)
 
     def _is_wrapper(self, value: Any, file: InputFile) -> bool:
         if not isinstance(value, dict):
@@ -76,16 +85,32 @@ class Json:
             raise EvappError(
                 f"Choose its list of records with --reader-option key=NAME. It has: {listed}."
             )
-        if wrapper and all(isinstance(value, list) for value in wrapper.values()):
-            rows = zip(*wrapper.values(), strict=True)
-            return (dict(zip(wrapper, row, strict=True)) for row in rows)
-        if not all(isinstance(value, dict) for value in wrapper.values()):
-            return [wrapper]
-        if not any(map(file.is_column, wrapper)):
-            return ({"id": name, **record} for name, record in wrapper.items())
-        # pandas writes a table column by column unless told otherwise.
-        keys = dict.fromkeys(key for column in wrapper.values() for key in column)
-        return ({name: column.get(key) for name, column in wrapper.items()} for key in keys)
+        return rows_of(wrapper, file.is_column)
+
+
+def _first_two(lines: Iterator[str]) -> list[str]:
+    """The first line, and the rest as far as one that isn't blank."""
+    start = list(islice(lines, 1))
+    for line in lines:
+        start.append(line)
+        if not line.isspace():
+            break
+    return start
+
+
+def _is_whole_json(first: str, alone: bool, file: InputFile) -> bool:
+    """Whether a file that begins with this line is JSON, and not a record on each line."""
+    if re.match(r"\s*(\[\s*\{|[\[{]\s*$)", first):
+        return True
+    if not alone:
+        return False
+    try:
+        value = _LENIENT.decode(first)
+    except (ValueError, RecursionError):
+        return True
+    return not isinstance(value, dict) or all(
+        isinstance(value[name], list | dict) for name in value if file.is_column(name)
+    )
 
 
 def _values(text: str, start: int, listed: bool) -> Iterator[tuple[int, Any] | Problem]:
@@ -108,29 +133,24 @@ def _values(text: str, start: int, listed: bool) -> Iterator[tuple[int, Any] | P
         yield Problem("The list is never closed: the file may have been cut short.", line=line)
 
 
-def _read_leniently(line: str, number: int) -> Row | Problem:
+def _read_leniently(line: str, number: int, file: InputFile) -> Row | Problem:
     try:
-        return _row(_LENIENT.decode(line.removesuffix(",")), number)
+        return _row(_LENIENT.decode(line.removesuffix(",")), number, file)
     except (ValueError, RecursionError) as error:
         return Problem(_invalid(error), line=number)
 
 
-def _row(value: Any, line: int | None) -> Row | Problem:
+def _row(value: Any, line: int | None, file: InputFile) -> Row | Problem:
     if not isinstance(value, dict):
-        return _not_an_object(line)
+        return Problem('It isn\'t an object such as {"id": "1", "text": "..."}.', line=line)
     try:
         # Python's parser lets through what can't be stored, such as half of an emoji.
-        orjson.dumps(value)
+        return line, numbers.settle(value, file.is_column)
     except orjson.JSONEncodeError as error:
         return Problem(f"It can't be stored: {error}.", line=line)
-    return line, value
 
 
 def _invalid(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         return f"It isn't valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}."
     return "It is nested too deeply." if isinstance(error, RecursionError) else f"{error}."
-
-
-def _not_an_object(line: int | None) -> Problem:
-    return Problem('It isn\'t an object such as {"id": "1", "text": "..."}.', line=line)

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from evapp.api import Content, EvappError, InputFile, Problem, Row
+from evapp.api.files import parsing
 
 _LARGEST_EMAIL = 200_000_000
 _TOO_LARGE = f"It holds an email of more than {_LARGEST_EMAIL:,} bytes. Remove its attachments."
@@ -29,8 +30,8 @@ class Mbox:
         for line, raw in _split(file.binary()):
             try:
                 email = _content(raw, file)
-            except Exception as error:  # The email package has many ways to fail on a header.
-                yield Problem(f"This email can't be read: {error}", line=line)
+            except EvappError as error:
+                yield Problem(str(error), line=line)
             else:
                 name = email.fields.pop("message_id", None)
                 yield line, {"id": name, "title": email.title, "text": email.text, **email.fields}
@@ -53,34 +54,39 @@ def _split(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
 
 
 def _content(raw: bytes, file: InputFile) -> Content:
-    message = message_from_bytes(raw.removeprefix(b"\xef\xbb\xbf"), policy=policy.default)
+    with parsing():  # The email package has many ways to fail on a header.
+        message = message_from_bytes(raw.removeprefix(b"\xef\xbb\xbf"), policy=policy.default)
+        sent = getattr(message["date"], "datetime", None)
+        attachments = [name for part in message.walk() if (name := part.get_filename())]
     if not message.keys():
         raise EvappError("It has no email headers. If it is plain text, use --format text.")
     fields: dict[str, Any] = {
         name.replace("-", "_"): _header(message, name, file)
         for name in ("from", "to", "cc", "message-id")
     }
-    if sent := getattr(message["date"], "datetime", None):
+    if sent:
         fields["date"] = sent.isoformat()
-    fields["attachments"] = [name for part in message.walk() if (name := part.get_filename())]
+    fields["attachments"] = attachments
     fields = {name: value for name, value in fields.items() if value}
     return Content(_body(message, file), _header(message, "subject", file), fields)
 
 
 def _header(message: EmailMessage, name: str, file: InputFile) -> str:
     raw = next((value for key, value in message.raw_items() if key.lower() == name), "")
-    if not raw.isascii():  # Against the standard, but older Chinese mail programs do it.
-        raw = file.decode(raw.encode(errors="surrogateescape"), message.get_content_charset())
-    # Read as unstructured text, since the address parser drops what it doesn't understand.
-    return str(policy.default.header_factory("subject", " ".join(raw.split())))
+    with parsing():
+        if not raw.isascii():  # Against the standard, but older Chinese mail programs do it.
+            raw = file.decode(raw.encode(errors="surrogateescape"), message.get_content_charset())
+        # Read as unstructured text, since the address parser drops what it doesn't understand.
+        return str(policy.default.header_factory("subject", " ".join(raw.split())))
 
 
 def _body(message: EmailMessage, file: InputFile) -> str:
     for kind in ("plain", "html"):
-        part: Any = message.get_body((kind,))
-        if part is None:
-            continue
-        text = file.decode(part.get_payload(decode=True), part.get_content_charset())
+        with parsing():
+            part: Any = message.get_body((kind,))
+            if part is None:
+                continue
+            text = file.decode(part.get_payload(decode=True), part.get_content_charset())
         if kind == "html":
             from evapp_readers.html import read_html
 

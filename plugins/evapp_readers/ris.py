@@ -12,21 +12,29 @@ from typing import Any
 import rispy
 
 from evapp.api import EvappError, InputFile, Row
+from evapp.api.files import parsing
 
 # Vendors differ in the spaces around the hyphen.
 _TAG = re.compile(r"\ufeff?([A-Z][A-Z0-9]) {1,2}-(?: |$)")
 _ITEM_ON_EACH_LINE = ("AU", "A1", "A2", "A3", "A4", "KW", "UR", "L1")
 _NOTE = "evapp: "
 _LONGEST_RECORD = 50_000_000
+# rispy gathers unknown tags under the tag UK, and fails on a file that has one of that name.
+_NAMES = {"?" if tag == "UK" else tag: name for tag, name in rispy.TAG_KEY_MAPPING.items()}
+
+
+class _Parser(rispy.RisParser):
+    UNKNOWN_TAG = "?"
 
 
 class Ris:
     def read(self, file: InputFile) -> Iterator[Row]:
-        parser = rispy.RisParser(enforce_list_tags=False, delimiter_tags_mapping={})
+        parser = _Parser(mapping=_NAMES, enforce_list_tags=False, delimiter_tags_mapping={})
         found = False
         for number, lines in _records(file.lines()):
             found = True
-            (entry,) = parser.parse_lines(iter([*lines, "ER  - "]))
+            with parsing():
+                (entry,) = parser.parse_lines(iter([*lines, "ER  - "]))
             yield number, _row(entry)
         if not found:
             raise EvappError("It has no line that begins 'TY  - ', so it isn't RIS.")
@@ -91,7 +99,7 @@ def _take_note(entry: dict[str, Any]) -> dict[str, Any]:
     """What an export put in notes because RIS has no tag for it."""
     noted: dict[str, Any] = {}
     for note in list(entry.get("notes", ())):
-        with suppress(ValueError, TypeError):
+        with suppress(ValueError, TypeError, RecursionError):
             if note.startswith(_NOTE):
                 noted |= json.loads(note.removeprefix(_NOTE))
                 entry["notes"].remove(note)

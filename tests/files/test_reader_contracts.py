@@ -1,3 +1,5 @@
+import zipfile
+
 import docx
 import pytest
 
@@ -16,8 +18,8 @@ SAMPLES = {
 }
 
 
-@pytest.mark.parametrize("name", [spec.name for spec in evapp.plugins().specs("reader")])
-def test_every_bundled_reader_keeps_the_contract(name, project, pdf, tmp_path):
+@pytest.fixture
+def sample(name, project, pdf, tmp_path):
     sample = tmp_path / "sample"
     if name in SAMPLES:
         sample.write_text(SAMPLES[name])
@@ -30,4 +32,36 @@ def test_every_bundled_reader_keeps_the_contract(name, project, pdf, tmp_path):
     else:
         project.add(["late parcel"], index=False)
         project.export(sample, format=name)
+    return sample
+
+
+@pytest.mark.parametrize("name", [spec.name for spec in evapp.plugins().specs("reader")])
+def test_every_bundled_reader_keeps_the_contract(name, sample):
     check_reader(name, sample)
+
+
+@pytest.mark.parametrize("name", ["xlsx", "docx", "pdf"])
+def test_a_file_that_was_cut_short_is_damaged(name, sample, read):
+    sample.write_bytes(sample.read_bytes()[:100])
+    assert read(sample, format=name).problem.reason.startswith("It is damaged")
+
+
+@pytest.mark.parametrize(("name", "part"), [("xlsx", "sheet1.xml"), ("docx", "document.xml")])
+def test_a_broken_part_is_damage_too(name, part, sample, read, tmp_path):
+    with zipfile.ZipFile(sample) as good, zipfile.ZipFile(tmp_path / "bad", "w") as bad:
+        for member in good.namelist():
+            bad.writestr(member, good.read(member)[: -200 if member.endswith(part) else None])
+    assert read(tmp_path / "bad", format=name).problem.reason.startswith("It is damaged")
+
+
+@pytest.mark.parametrize(
+    ("name", "function"), [("xlsx", "xlsx._shown"), ("mbox", "mail._body"), ("ris", "ris._row")]
+)
+def test_a_bug_in_a_bundled_reader_is_not_damage(name, function, sample, read, monkeypatch):
+    monkeypatch.setattr(f"evapp_readers.{function}", None)
+    assert f"{name} (plugin evapp_readers) failed" in read(sample, format=name).problem.reason
+
+
+def test_any_two_letters_may_be_a_ris_tag(read_file):
+    record = read_file("a.ris", "TY  - JOUR\nTI  - Parcels\nUK  - x\nZZ  - y\nER  - \n").record
+    assert (record.fields["UK"], record.fields["ZZ"]) == (["x"], ["y"])
