@@ -75,24 +75,27 @@ def _as_json(value: Any) -> Any:
     with suppress(orjson.JSONEncodeError):
         return orjson.loads(orjson.dumps(value, _plain, _AS_JSON))
     try:
-        return orjson.loads(orjson.dumps(_quote_long_numbers(value), _plain, _AS_JSON))
+        return orjson.loads(orjson.dumps(_storable(value), _plain, _AS_JSON))
     except (orjson.JSONEncodeError, RecursionError) as error:
         raise ValueError(f"It can't be stored: {error}.") from error
 
 
-def _quote_long_numbers(value: Any) -> Any:
+def _storable(value: Any) -> Any:
+    """Without what orjson refuses: long whole numbers, and NumPy's missing date."""
     if isinstance(value, dict):
-        return {_quote_long_numbers(key): _quote_long_numbers(item) for key, item in value.items()}
+        return {_storable(key): _storable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_quote_long_numbers, value))
+        return list(map(_storable, value))
+    if type(value).__name__ == "datetime64" and str(value) == "NaT":
+        return None
     return str(value) if type(value) is int and value not in STORED_INTEGERS else value
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, set | frozenset):
-        return _quote_long_numbers(sorted(value, key=str))
+        return _storable(sorted(value, key=str))
     if hasattr(value, "tolist"):
-        return _quote_long_numbers(value.tolist())
+        return _storable(value.tolist())
     if isinstance(value, bytes):
         raise TypeError
     return None if type(value).__name__ in ("NAType", "NaTType") else str(value)

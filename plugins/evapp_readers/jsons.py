@@ -19,7 +19,7 @@ from evapp_readers import numbers
 _LENIENT = json.JSONDecoder(
     parse_float=numbers.parse_float,
     parse_int=numbers.parse_int,
-    parse_constant=lambda _: None,
+    parse_constant=lambda written: None if written == "NaN" else written,
     strict=False,
 )
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")

@@ -62,6 +62,10 @@ def test_nan_is_a_missing_value(read_file):
     assert read_file("a.jsonl", '{"text": "a", "label": NaN}\n').labels == [None]
 
 
+def test_infinity_is_not_a_missing_value(read_file):
+    assert read_file("a.jsonl", '{"text": "a", "x": -Infinity}').record.fields == {"x": "-Infinity"}
+
+
 @pytest.mark.parametrize("name", ["a.json", "a.jsonl", "a.txt"])
 @pytest.mark.parametrize(
     "content",
@@ -225,6 +229,12 @@ def test_a_dict_of_columns_is_a_table(column):
     assert read_dict(table, text_columns="note") == [("1", "a", ("x",)), ("2", "b", ("y",))]
     table = {"id": column([1, 2]), "label": column(["x", "y"])}
     assert read_dict(table, need_text=False) == [("1", "", ("x",)), ("2", "", ("y",))]
+
+
+def test_a_missing_date_in_an_array_costs_no_record():
+    table = {"text": ["a", "b"], "sent": np.array(["2026-01-02", "NaT"], "datetime64[s]")}
+    sent = [record.fields["sent"] for record in read_objects(table, ReadOptions(), True)]
+    assert sent == ["2026-01-02T00:00:00", None]
 
 
 def test_a_value_beside_columns_holds_for_every_row():
