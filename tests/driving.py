@@ -33,7 +33,10 @@ class Person:
         return " ".join(notification.message for notification in self.app._notifications)
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        """One at a time, each when the one before has had its effect."""
+        for key in keys:
+            await self.pilot.press(key)
+            await self.until(lambda: not self.app.keyboard.busy or self.app.return_code is not None)
 
     def bursts(self, *keys):
         """All at once, as a slow connection delivers them."""
@@ -41,11 +44,11 @@ class Person:
             character = key if len(key) == 1 else {"slash": "/"}.get(key)
             self.app.post_message(events.Key("space" if key == " " else key, character))
 
-    async def clicks(self, text):
+    async def clicks(self, text, times=1):
         await self.sees(text)
         lines = enumerate(self.screen_text.splitlines())
         y, line = next((y, line) for y, line in lines if text in line)
-        await self.pilot.click(offset=(cell_len(line[: line.index(text)]), y))
+        await self.pilot.click(offset=(cell_len(line[: line.index(text)]), y), times=times)
 
     async def card(self, after=None):
         """The id of the document to label, once it is on the screen and keys are taken."""
@@ -53,7 +56,7 @@ class Person:
         def ready():
             card, shown = self.page.sitting.card, self.page.reader.document
             fresh = card and shown and after != card.id == shown.id
-            return fresh and not self.page._saving and card.id
+            return fresh and not self.app.keyboard.busy and card.id
 
         return await self.until(ready)
 
@@ -67,8 +70,11 @@ class Person:
             assert self.app.is_running and time.monotonic() < deadline, (
                 f"{self.screen_text}\n{self.messages}"
             )
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(0.02)
         return result
+
+    async def quits(self):
+        await self.until(lambda: self.app.return_code is not None)
 
     async def sees(self, *texts):
         await self.until(lambda: all(text in self.screen_text for text in texts))

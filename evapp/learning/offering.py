@@ -12,6 +12,7 @@ from evapp.learning.queue import DEFAULT, SCREENING, Queue, copies_of_finds
 from evapp.learning.quick_model import QuickModel
 from evapp.search.selection import matching_rows
 from evapp.store import offers
+from evapp.store.decisions import SKIPPED, UNREVIEWED
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Offered:
     rows: np.ndarray
     via: str | None
     model: QuickModel | None
+    state: str = UNREVIEWED
+    """What the documents were when they were chosen."""
 
 
 def offer_next(queue: Queue, count: int, where: str | None) -> Offered:
@@ -37,7 +40,7 @@ def offer_skipped(queue: Queue, count: int, where: str | None) -> Offered:
     """The longest waiting first. They still belong to the queue that first offered them."""
     reviews = queue.workspace.reviews()
     rows = reviews.skipped[matching_rows(queue.workspace, where or "")[reviews.skipped]][:count]
-    return Offered(rows, None, queue.model_for(_known(reviews), rows))
+    return Offered(rows, None, queue.model_for(_known(reviews), rows), SKIPPED)
 
 
 def offer_audit(queue: Queue, count: int) -> Offered:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from evapp.api import Evidence, NotFound, UsageError
+from evapp.api import EvappError, Evidence, NotFound, UsageError
 from evapp.engine.label_log import require_label
 from evapp.project.base import OneOrMore, Verbs, listed
 from evapp.project.documents import Document, with_labels
+from evapp.store import documents
+from evapp.store.labels import Labels
 
 if TYPE_CHECKING:
     from evapp.engine.snapshot import Snapshot
@@ -83,6 +86,20 @@ class Queueing(Verbs):
         _check_positive(k=k)
         with self._workspace.reading_documents() as snapshot:
             return self._offers(snapshot, offer_audit(self._queue(snapshot, seed=seed), k))
+
+    @contextmanager
+    def if_unchanged(self, seen: Document, labels: OneOrMore = ()) -> Iterator[None]:
+        """A transaction for deciding on an offer. It fails if the document's text or decision is
+        no longer what was seen, or if one of `labels` has gone, whichever process did that."""
+        db = self._workspace.db
+        with self._workspace.writing() as corpus:
+            (now,) = with_labels(self._workspace, documents.read(db, self._keys(seen.id)))
+            if _grounds(now) != _grounds(seen):
+                raise EvappError(f"Not saved: {seen.id} was changed meanwhile. Look at it again.")
+            existing = Labels(db, corpus.id)
+            for name in listed(labels):
+                require_label(existing, name)
+            yield
 
     def screening(self, label: str, *, recall: float = 0.95, confidence: float = 0.95) -> Screening:
         """Whether enough of the documents that have a label are found to stop looking."""
@@ -177,13 +194,19 @@ class Queueing(Verbs):
     def _offers(self, snapshot: Snapshot, offered: Offered, explain: bool = False) -> list[Offer]:
         from evapp.learning.guesses import guesses
 
-        documents = with_labels(self._workspace, snapshot.documents(offered.rows))
+        found = with_labels(self._workspace, snapshot.documents(offered.rows))
         name = self._workspace.reviews().labels.name
         made = guesses(snapshot, offered.model, offered.rows, name, explain)
         return [
             Offer(document.id, document, *guess, offered.via)
-            for document, guess in zip(documents, made, strict=True)
+            for document, guess in zip(found, made, strict=True)
+            # Choosing takes time, in which someone may have decided on it.
+            if document.state == offered.state
         ]
+
+
+def _grounds(document: Document) -> tuple[object, ...]:
+    return document.title, document.text, document.state, document.labels
 
 
 def _check_positive(**counts: int) -> None:

@@ -18,7 +18,8 @@ from textual.screen import Screen
 
 from evapp.display import printable
 from evapp.tui import themes
-from evapp.tui.background import background, reporting
+from evapp.tui.background import background, foreground
+from evapp.tui.keyboard import Keyboard
 from evapp.tui.lanes import Lane, ProcessLane
 from evapp.tui.listings import Listing
 from evapp.tui.screens.page import Page, command
@@ -27,8 +28,6 @@ from evapp.tui.text import WithoutControlCodes
 from evapp.tui.widgets.navigation import PAGES
 
 _SECONDS_BETWEEN_LOOKS = 0.5
-_SECONDS_TO_OPEN = 2
-_TURNS_TO_START_A_WORKER = 3
 _FILTER = WithoutControlCodes()
 
 
@@ -64,30 +63,22 @@ class Evapp(App[None]):
     ) -> None:
         super().__init__()
         self.session = Session(path, corpus, self.tell, heavy)
+        self.keyboard = Keyboard(self, super().on_event)
         self.animation_level = "none"  # each frame costs a round trip over SSH
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.theme = theme if theme in self.available_themes else themes.DARK.name
 
     def on_mount(self) -> None:
+        self._open_file()
         self._watch_file()
 
     def on_unmount(self) -> None:
         self.session.close()
 
     async def on_event(self, event: events.Event) -> None:
-        """When a key opens a dialog or a screen, the next key waits until that can take it."""
-        if not isinstance(event, events.Key) or event.is_forwarded:
+        if not self.keyboard.takes(event):
             await super().on_event(event)
-            return
-        before = self.screen
-        await super().on_event(event)
-        for _ in range(_TURNS_TO_START_A_WORKER):
-            await asyncio.sleep(0)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_SECONDS_TO_OPEN):
-                while self.screen is not before and _awaits_focus(self.screen):
-                    await asyncio.sleep(0.005)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), _FILTER]
@@ -108,10 +99,12 @@ class Evapp(App[None]):
         await self.session.look()
         self.page.catch_up()
 
+    @foreground
+    async def _open_file(self) -> None:
+        await self.look()
+
     @background
     async def _watch_file(self) -> None:
-        with reporting(self):
-            await self.look()
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
             # What a person asks for reports its own failure; this would repeat one for ever.
@@ -169,7 +162,7 @@ class Evapp(App[None]):
         else:
             self.exit()
 
-    @background
+    @foreground
     async def _quit_if_confirmed(self, title: str) -> None:
         if await self.page.confirm("Quit", f"{title} hasn't finished. Stop it and quit?"):
             self.exit()
@@ -183,10 +176,6 @@ class Evapp(App[None]):
                     about = f"{binding.tooltip} ({self.get_key_display(binding)})"
                     yield SystemCommand(binding.description, about, act)
         yield SystemCommand("Theme", "Choose among all the themes", self.action_change_theme)
-
-
-def _awaits_focus(screen: Screen) -> bool:
-    return screen.focused is None and bool(screen.AUTO_FOCUS) and not screen.has_class("-vacant")
 
 
 def _explained(bindings: Iterable[BindingType]) -> list[Binding]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from textual.dom import DOMNode
 from textual.worker import Worker
@@ -13,6 +13,9 @@ from textual.worker import Worker
 from evapp.api import Cancelled
 from evapp.display import printable
 from evapp.tui.worker import explained
+
+if TYPE_CHECKING:
+    from evapp.tui.app import Evapp
 
 Node = TypeVar("Node", bound=DOMNode)
 Given = ParamSpec("Given")
@@ -24,12 +27,31 @@ Starter = Callable[Concatenate[Node, Given], Worker[None]]
 def reporting(node: DOMNode) -> Iterator[None]:
     try:
         yield
-    except Cancelled as stop:
-        node.app.notify(str(stop), severity="warning", markup=False)
     except Exception as error:
-        node.app.notify(
-            printable(str(explained(error))), severity="error", timeout=15, markup=False
-        )
+        message = printable(str(explained(error)))
+        if isinstance(error, Cancelled):
+            node.app.notify(message, severity="warning", markup=False)
+        else:
+            node.app.notify(message, severity="error", timeout=15, markup=False)
+        keyboard = cast("Evapp", node.app).keyboard
+        if keyboard.release():
+            keyboard.discard()
+
+
+def foreground(method: Method[Node, Given]) -> Starter[Node, Given]:
+    """As `background`, and keys wait until it ends, asks something or starts a long job.
+
+    Whatever a key does that takes more than one turn of the event loop should be one of these.
+    """
+    starter = background(method)
+
+    @wraps(method)
+    def start(node: Node, /, *args: Any, **kwargs: Any) -> Worker[None]:
+        worker = starter(node, *args, **kwargs)
+        cast("Evapp", node.app).keyboard.hold(worker)
+        return worker
+
+    return start
 
 
 def background(method: Method[Node, Given]) -> Starter[Node, Given]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from evapp.api import Cancelled
 from evapp.display import counted
 from evapp.project import Project
 from evapp.tui import verbs
@@ -13,7 +14,6 @@ from evapp.tui.dialogs.export import ExportForm
 from evapp.tui.dialogs.simple import AskText, Menu, Report
 
 if TYPE_CHECKING:
-    from evapp.project.documents import Document
     from evapp.project.taxonomy import LabelInfo
     from evapp.store.actions import Action
     from evapp.tui.screens.page import Page
@@ -33,30 +33,59 @@ def undone(action: Action | None, verb: str) -> str:
     return f"{'Undid' if verb == 'undo' else 'Redid'} {action.summary}"
 
 
-async def write_note(page: Page, document: Document) -> None:
-    text = await page.ask(AskText(f"Note on {document.id}", document.note))
-    if text is not None:
-        await page.session.writer.run(Project.note, document.id, text)
+def is_blind(page: Page) -> bool:
+    """Whether the key in hand must decide nothing, which the person is then told."""
+    if blind := page.app.keyboard.last.blind:
+        page.app.tell("Not saved: that key came while the screen was held up.")
+    return blind
+
+
+async def choose_label(page: Page, heading: str) -> str | None:
+    listed = page.overview.labels
+    name = await page.ask(ChooseLabel(heading, listed))
+    if name in {label.name for label in listed} - {label.name for label in page.overview.labels}:
+        raise Cancelled(f"Not saved: the label {name} was renamed or deleted meanwhile.")
+    return name
+
+
+async def may_undo(page: Page) -> bool:
+    """Undo takes back the last step whoever made it, and `u` is meant for one's own."""
+    while step := await page.session.step_from_elsewhere():
+        question = f"The last step was made elsewhere. Undo it?\n\n{step.summary}"
+        if not await page.confirm("Undo", question):
+            return False
+        page.session.own_steps.add(step.id)
+    return True
+
+
+async def write_note(page: Page, id: str | None) -> None:
+    if id is None:
+        page.refuse("There is no document to write a note on.")
+        return
+    document = await page.session.writer.run(Project.show, id)
+    text = await page.ask(AskText(f"Note on {id}", document.note))
+    if text is not None and text != document.note:
+        await page.session.save(Project.note, id, text)
         await page.app.look()
 
 
 async def label_matching(page: Page, query: str) -> None:
     count = await page.session.searcher.run(Project.count, query)
     if not count:
-        page.app.tell("No document matches every word and filter. Select hits with Space instead.")
+        page.refuse("No document matches every word and filter. Select hits with Space instead.")
         return
     documents = counted(count, "document")
-    label = await page.ask(ChooseLabel(f"Label {documents}", page.overview.labels))
+    label = await choose_label(page, f"Label {documents}")
     which = f"that match {query} exactly" if query.strip() else "of the corpus"
     question = f"Give the label {label} to the {documents} {which}? One undo takes it back."
     if label and await page.confirm("Label all", question):
-        changed = await page.session.writer.run(Project.label_matching, query, [label])
+        changed = await page.session.save(Project.label_matching, query, [label])
         page.app.tell(f"Labelled {counted(changed, 'document')}.")
         await page.app.look()
 
 
 async def edit_label(page: Page) -> None:
-    labels, write = page.overview.labels, page.session.writer.run
+    labels, write = page.overview.labels, page.session.save
     name = await page.ask(ChooseLabel("Edit which label?", labels, new=False))
     if name is None:
         return
@@ -87,13 +116,13 @@ async def _merge(page: Page, label: LabelInfo, into: str) -> None:
     documents = counted(label.documents, "document")
     question = f"Merge {label.name}, with its {documents}, into {into}? You can undo it."
     if await page.confirm("Merge", question):
-        await page.session.writer.run(Project.merge_labels, label.name, into)
+        await page.session.save(Project.merge_labels, label.name, into)
 
 
 async def export(page: Page, where: str) -> None:
     overview = page.overview
     if not overview.documents:
-        page.app.tell("There is nothing to export yet.")
+        page.refuse("There is nothing to export yet.")
         return
     wanted = await page.ask(ExportForm(overview.corpus, where, overview.can_train))
     if wanted is None:
@@ -101,7 +130,7 @@ async def export(page: Page, where: str) -> None:
     path = wanted.path.expanduser().absolute()
     if path.exists() and not await page.confirm("Replace", f"{path} exists. Replace it?"):
         return
-    report = await page.session.jobs.run_as("Exporting", verbs.export, wanted)
+    report = await page.run_job("Exporting", verbs.export, wanted)
     summary = (
         f"Wrote {counted(report.documents, 'document')}, "
         f"{report.predicted:,} with predictions, to {path}"

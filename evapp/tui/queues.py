@@ -98,6 +98,7 @@ def _suspects(project: Project) -> list[Card]:
         Card(document, tuple(suspect.predicted), via="suspects")
         for suspect in project.suspects(_MOST_SUSPECTS)
         if (document := still_there(project, suspect.id))
+        and set(document.labels) == set(suspect.labels)  # or it was corrected meanwhile
     ]
 
 
@@ -118,6 +119,9 @@ def first_open(project: Project, cards: Sequence[Card]) -> Card | None:
 
 
 def with_document(card: Card, now: Document) -> Card:
+    """A guess holds only for the text that it was made for, and gives way to a decision."""
+    if not card.is_open(now):
+        return Card(now, now.labels, via=card.via)
     same_words = (now.title, now.text) == (card.document.title, card.document.text)
     return replace(card, document=now) if same_words else Card(now, via=card.via)
 

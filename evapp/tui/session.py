@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Concatenate
 
-from evapp.tui.lanes import Lane
+from evapp.tui.lanes import Given, Lane, Result
 
 if TYPE_CHECKING:
     from evapp.project import Project
     from evapp.project.corpora import Status
     from evapp.project.taxonomy import LabelInfo
+    from evapp.store.actions import Action
+
+_RECENT_STEPS = 500
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Session:
         self.jobs = heavy(path, corpus, "Working", tell)
         self._lanes = [lane for lane in vars(self).values() if isinstance(lane, Lane)]
         self.overview = Overview(corpus)
+        self.own_steps: set[int] = set()
+        """The steps of the label log that were made in this window."""
 
     @property
     def corpus(self) -> str:
@@ -68,6 +73,31 @@ class Session:
         overview = await self.watcher.run(_overview, self.overview)
         if overview.corpus == self.corpus:
             self.overview = overview
+
+    async def save(
+        self,
+        verb: Callable[Concatenate[Project, Given], Result],
+        /,
+        *args: Given.args,
+        **kwargs: Given.kwargs,
+    ) -> Result:
+        """Run a verb that may add a step to the label log."""
+
+        def saved(project: Project) -> Result:
+            before = project.history(limit=1)
+            result = verb(project, *args, **kwargs)
+            self.own_steps.update(
+                step.id for step in project.history(limit=1) if step not in before
+            )
+            return result
+
+        return await self.writer.run(saved)
+
+    async def step_from_elsewhere(self) -> Action | None:
+        """The step that undo would take back, if someone else made it after this window wrote."""
+        history = await self.writer.run(lambda project: project.history(limit=_RECENT_STEPS))
+        step, own = next((each for each in history if each.state == "done"), None), self.own_steps
+        return step if step and own and step.id > min(own) and step.id not in own else None
 
     def close(self) -> None:
         for lane in self._lanes:

@@ -135,9 +135,9 @@ async def test_labels_are_clicked_renamed_and_merged(news):
     first, second, *_ = (label.name for label in news.labels())
     async with using(news.path) as person:
         id = await start(person)
-        await person.clicks(f"2 {second}")
+        await person.clicks(f"2 {second}", times=2)
         await person.card(after=id)
-        assert news.show(id).labels == (second,)
+        assert (news.show(id).labels, news.status().labelled) == ((second,), 91)
 
         async def rename(old, new):
             await person.opens("m", "ChooseLabel")
@@ -170,6 +170,6 @@ async def test_a_decision_that_cant_be_saved_is_a_message_and_the_document_stays
         monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 60)
         assert news.show(id).state == "unreviewed"
 
-        news.label(id, "from elsewhere")
+        await person.press("n")
         await person.card(after=id)
-        await person.sees("from elsewhere", "91 of 120")
+    assert news.show(id).state == "reviewed"

@@ -75,10 +75,6 @@ class Chooser(Dialog[Answer]):
         return self._values[place] if self._values and place is not None else None
 
     @on(Input.Submitted)
-    def _submitted(self, event: Input.Submitted) -> None:
-        self.box.value = event.value  # without any keys that came hard on the heels of Enter
-        self._choose()
-
     @on(OptionList.OptionSelected)
     def _choose(self) -> None:
         if (value := self.highlighted) is not None:

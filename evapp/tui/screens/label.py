@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from itertools import filterfalse
 from typing import ClassVar
 
@@ -16,11 +16,11 @@ from textual.content import Content
 from textual.widgets import Static
 
 from evapp.project import Project
-from evapp.store.actions import Action
 from evapp.tui import flows
-from evapp.tui.background import background, latest, reporting
+from evapp.tui.background import background, foreground, latest
 from evapp.tui.dialogs.choosers import ChooseLabel
 from evapp.tui.dialogs.simple import AskText, Menu
+from evapp.tui.keyboard import Press
 from evapp.tui.queues import KINDS, Card, Queue, measure
 from evapp.tui.screens.page import Page, command
 from evapp.tui.sitting import Sitting
@@ -29,7 +29,6 @@ from evapp.tui.widgets.label_keys import KEYS, LabelKeys
 from evapp.tui.widgets.progress import LabellingProgress
 from evapp.tui.widgets.reader import Reader
 
-_SECONDS_TO_HOLD_KEYS = 0.25
 _LABELS_EACH_TO_TICK = 1.5
 _FIRST_ESTIMATE = 10
 _GROWTH_BETWEEN_ESTIMATES = 0.1
@@ -66,8 +65,8 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
         self._ticking: bool | None = None
         self._ticked: dict[str, None] = {}
         self._turn = asyncio.Lock()
-        """Held while the document in hand may change."""
-        self._saving = self._learning = self._behind = self._measuring = False
+        self._behind = True
+        self._learning = self._measuring = self._away = self._naming = False
         self._measured_at = 0
 
     def compose_body(self) -> ComposeResult:
@@ -91,15 +90,48 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
             self.app.tell(f"There is no label {queue.subject} now. Press w to find another.")
             self.start(Queue())
         self._behind = self.sitting.queue.learns or self.sitting.batch is None
-        self._catch_up()
+        self._refresh_card()
         if self._behind and not self._learning:
             self._learn()
 
-    @background
-    async def _catch_up(self) -> None:
+    def on_screen_suspend(self) -> None:
+        self._away = self.app.page is not self
+
+    def on_screen_resume(self) -> None:
+        if self._away:
+            self._move_on()
+
+    def is_ready_for(self, press: Press) -> bool:
+        """While documents are being chosen, a decision that was typed ahead waits for the next."""
+        if self.sitting.card or not self._choosing:
+            return True
+        if self.app.screen is not self:
+            return not (self._naming and press.key in ("enter", ""))
+        ahead = press.ahead and not press.blind and bool(self.sitting.decided)
+        return not (press.key == "e" or (ahead and press.key in (*KEYS, "enter", "n", "s")))
+
+    @property
+    def _choosing(self) -> bool:
+        return bool(self.overview.documents) and (self._learning or self._behind)
+
+    @asynccontextmanager
+    async def _changing_card(self) -> AsyncIterator[None]:
+        """One change at a time, so that a slow one can't bring back what a later one replaced."""
         async with self._turn:
-            await self.sitting.catch_up()
-            self._draw()
+            try:
+                yield
+            finally:
+                self._draw()
+
+    @background
+    async def _refresh_card(self) -> None:
+        async with self._changing_card():
+            await self.sitting.refresh()
+
+    @foreground
+    async def _move_on(self) -> None:
+        async with self._changing_card():
+            await self.sitting.move_on()
 
     @latest
     async def _learn(self) -> None:
@@ -111,12 +143,13 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
                 await sitting.fetch()
                 self._draw_verdict()
                 if sitting.card is None:
-                    self._catch_up()
+                    async with self._changing_card():
+                        await sitting.refresh()
                 self._measure()
         finally:
             if sitting is self.sitting:
-                self._learning = False
-                self._catch_up()
+                self._learning = self._behind = False
+                self._refresh_card()
 
     @background
     async def _measure(self) -> None:
@@ -137,8 +170,9 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
             self.reader.say(self._why_no_document())
         elif card.document != shown:
             self.reader.show(card.document, card.title_spans, card.text_spans)
-            self.reader.border_subtitle = joined(decision(card.document), _reasons(card))
-        if card is None or shown is None or card.id != shown.id:
+            news = line("changed meanwhile", KEY) if self.sitting.overtaken else None
+            self.reader.border_subtitle = joined(news, decision(card.document), _reasons(card))
+        if card is None or shown is None or card.id != shown.id or not card.is_open(shown):
             self._ticked = dict.fromkeys(self._suggested())
         self.keys.show(card, self._ticked if self._ticking else None)
         self._draw_progress()
@@ -155,7 +189,7 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
             self._verdict.update(line(batch.verdict, f"bold {LABEL}" if batch.can_stop else ""))
 
     def _why_no_document(self) -> Content:
-        if self._learning or self._behind:
+        if self._choosing:
             return line("Choosing documents…", MUTED)
         return Content.assemble(
             "There is nothing left in this queue.\n\n",
@@ -168,102 +202,99 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
         card = self.sitting.card
         return tuple(filter(self.keys.knows, card.suggested)) if card else ()
 
-    async def _step(self, work: Callable[[], Awaitable[Content]]) -> None:
-        """Keys pressed during a quick save wait their turn. During a slow one they are dropped,
-        since they would land on a document that nobody has seen."""
-
-        async def step() -> None:
-            try:
-                with reporting(self):
-                    async with self._turn:
-                        self.keys.border_subtitle = await work()
-                        self._draw()
-            finally:
-                self._saving = False
-
-        if not (self._saving or self.asking):
-            self._saving = True
-            saved = asyncio.ensure_future(step())
-            self.run_worker(saved)
-            await asyncio.wait([saved], timeout=_SECONDS_TO_HOLD_KEYS)
-
-    async def _decide(self, labels: Sequence[str] | None) -> None:
-        if card := self.sitting.card:
-            await self._step(partial(self._record, card.id, labels))
-
-    async def _record(self, id: str, labels: Sequence[str] | None) -> Content:
-        if self.sitting.card is None or self.sitting.card.id != id:
-            return line("Someone else decided that one")
-        await self.sitting.decide(labels)
-        if self.sitting.card is None and self.sitting.queue.learns:
-            self._behind = True
-            if not self._learning:
-                self._learn()
-        if not all(map(self.keys.knows, labels or ())):
+    async def _decide(self, seen: Card | None, labels: Sequence[str] | None) -> None:
+        """`seen` is the card that the key was meant for. No labels at all, None, skips it."""
+        if seen is None or flows.is_blind(self):
+            return
+        known = list(filter(self.keys.knows, labels or ()))
+        async with self._changing_card():
+            await self.sitting.decide(seen, labels, known)
+            outcome = "skipped" if labels is None else ", ".join(labels) or "no label applies"
+            said = line(seen.id[-24:], MUTED), line(outcome, LABEL)
+            self.keys.border_subtitle = joined(*said, by=" → ")
+            if self.sitting.card is None and self.sitting.queue.learns:
+                self._behind = True
+                if not self._learning:
+                    self._learn()
+        if len(known) < len(labels or ()):
             await self.app.look()  # a new label has its key from the next document on
-        outcome = "skipped" if labels is None else ", ".join(labels) or "no label applies"
-        return joined(line(id[-24:], MUTED), line(outcome, LABEL), by=" → ")
 
-    async def _pick(self, label: str) -> None:
+    async def _pick(self, seen: Card | None, label: str) -> None:
         if not self._ticking:
-            await self._decide([label])
-        elif self.sitting.card and not self._saving:
+            await self._decide(seen, [label])
+        elif seen and not flows.is_blind(self):
             if label in self._ticked:
                 del self._ticked[label]
             else:
                 self._ticked[label] = None
             self._draw()
 
+    @foreground
     async def action_pick(self, key: str) -> None:
         if label := self.keys.label_for(key):
-            await self._pick(label)
+            await self._pick(self.sitting.card, label)
 
     @on(LabelKeys.Picked)
+    @foreground
     async def _clicked(self, event: LabelKeys.Picked) -> None:
-        await self._pick(event.label)
+        await self._pick(self.sitting.card, event.label)
 
+    @foreground
     async def action_accept(self) -> None:
         if labels := list(self._ticked if self._ticking else self._suggested()):
-            await self._decide(labels)
+            await self._decide(self.sitting.card, labels)
         elif self.sitting.card:
             self.keys.border_subtitle = line("Choose a label, or n for none", KEY)
+            self.app.keyboard.discard()
 
+    @foreground
     async def action_none(self) -> None:
-        await self._decide([])
+        await self._decide(self.sitting.card, [])
 
+    @foreground
     async def action_skip(self) -> None:
-        await self._decide(None)
+        await self._decide(self.sitting.card, None)
 
     def action_tick(self) -> None:
         self._ticking = not self._ticking
         self._draw()
 
+    @foreground
     async def action_undo(self) -> None:
-        await self._step(partial(self._turn_back, self.sitting.undo, "undo"))
+        if await flows.may_undo(self):
+            async with self._changing_card():
+                self.keys.border_subtitle = line(flows.undone(await self.sitting.undo(), "undo"))
+            await self.app.look()  # labels may have come or gone, and their keys with them
 
+    @foreground
     async def action_redo(self) -> None:
-        await self._step(partial(self._turn_back, self.sitting.redo, "redo"))
+        async with self._changing_card():
+            self.keys.border_subtitle = line(flows.undone(await self.sitting.redo(), "redo"))
+        await self.app.look()
 
-    async def _turn_back(self, turn: Callable[[], Awaitable[Action | None]], verb: str) -> Content:
-        return line(flows.undone(await turn(), verb))
-
-    @background
+    @foreground
     async def action_type_label(self) -> None:
-        if card := self.sitting.card:
-            label = await self.ask(ChooseLabel(f"Label {card.id}", self.overview.labels))
-            if label and self.sitting.card and self.sitting.card.id == card.id:
-                await self._pick(label)
+        """It opens even without a document, or the name that follows would run as commands."""
+        card, self._naming = self.sitting.card, True
+        try:
+            label = await flows.choose_label(self, f"Label {card.id if card else 'the next one'}")
+        finally:
+            self._naming = False
+        if label and (card := card or self.sitting.card):
+            await self._pick(card, label)
+        elif label:
+            self.app.tell("There is no document to label.")
 
-    @background
+    @foreground
     async def action_note(self) -> None:
-        if card := self.sitting.card:
-            await flows.write_note(self, card.document)
+        card = self.sitting.card
+        await flows.write_note(self, card.id if card else None)
 
-    @background
+    @foreground
     async def action_manage(self) -> None:
         await flows.edit_label(self)
 
-    @background
+    @foreground
     async def action_queue(self) -> None:
         kind = await self.ask(Menu("Which documents next?", KINDS, self.sitting.queue.kind))
         if kind and (subject := await self._ask_subject(kind)) is not None:
@@ -276,7 +307,7 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
             return ""
         label = await self.ask(ChooseLabel("Find which label?", self.overview.labels))
         if label and not self.keys.knows(label):
-            await self.session.writer.run(Project.describe_label, label, "")
+            await self.session.save(Project.describe_label, label, "")
             await self.app.look()
         return label
 

@@ -18,7 +18,7 @@ from evapp.display import counted
 from evapp.project import Project
 from evapp.project.corpora import Learned, Status
 from evapp.registry import Component
-from evapp.tui.background import background, latest
+from evapp.tui.background import background, foreground, latest
 from evapp.tui.listings import with_label
 from evapp.tui.screens.page import Page, command
 from evapp.tui.text import KEY, MUTED, bar, cell, line, spread
@@ -168,7 +168,7 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
         return Content.styled("Next  ", MUTED) + Content("   ").join(parts)
 
     @on(Table.RowSelected, "#corpora")
-    @background
+    @foreground
     async def _open_corpus(self) -> None:
         if (name := self.corpora.current) and name != self.session.corpus:
             await self.app.use_corpus(name)
@@ -178,7 +178,7 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
         await self.app.show_documents(with_label(self._label_names[event.option_index]))
 
     @on(Button.Pressed)
-    @background
+    @foreground
     async def action_add(self) -> None:
         from evapp.tui.dialogs.adding import AddForm
         from evapp.tui.dialogs.choosers import ChoosePath
@@ -195,7 +195,7 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
         if addition.corpus != self.session.corpus:
             await self.app.use_corpus(addition.corpus)
         title = f"Adding {path.resolve().name}"
-        report = await self.session.jobs.run_as(
+        report = await self.run_job(
             title, Project.add, path, reading=addition.options, update=addition.update
         )
         summary = (
@@ -209,19 +209,19 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
         """So that it is ready by the time that a file is chosen."""
         await self.session.jobs.run_as("Starting", Project.exists)
 
-    @background
+    @foreground
     async def action_index(self) -> None:
         from evapp.tui.dialogs.component import component_menu
 
         if not self.overview.documents:
-            self.app.tell("Add documents first.")
+            self.refuse("Add documents first.")
         elif name := await self.ask(
             component_menu("representation", self.representations.current or "")
         ):
             await self._learn(name)
 
     @on(Table.RowSelected, "#representations")
-    @background
+    @foreground
     async def _learn_selected(self) -> None:
         if name := self.representations.current:
             await self._learn(name)
@@ -232,13 +232,13 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
         before = self.shelf.learned.get(name) if self.shelf else None
         form = ComponentForm("Learn", "representation", name, before.options if before else {})
         if choice := await self.ask(form):
-            learned = await self.session.jobs.run_as(
+            learned = await self.run_job(
                 f"Learning {choice.name}", Project.index, choice.name, choice.options
             )
             self.app.tell(f"Learned {learned.name} from {counted(learned.documents, 'document')}.")
             await self.app.look()
 
-    @background
+    @foreground
     async def action_remove(self) -> None:
         await self.app.look()
         if (status := self.overview.status) is None:

@@ -12,7 +12,7 @@ from evapp.display import counted, method
 from evapp.prediction.recipes import DEFAULT
 from evapp.project import Project
 from evapp.tui import verbs
-from evapp.tui.background import background, latest
+from evapp.tui.background import background, foreground, latest
 from evapp.tui.dialogs.component import ComponentForm, component_menu
 from evapp.tui.dialogs.simple import Menu
 from evapp.tui.screens.page import Page, command
@@ -87,7 +87,7 @@ or trains a method that was compared."""
     def action_tab(self, place: int) -> None:
         self.results.open_tab(place)
 
-    @background
+    @foreground
     async def action_train(self) -> None:
         model = self.models.current
         name = await self.ask(component_menu("classifier", model.classifier if model else DEFAULT))
@@ -96,14 +96,14 @@ or trains a method that was compared."""
             await self._train(choice)
 
     @on(Table.RowSelected, "#contenders")
-    @background
+    @foreground
     async def _train_contender(self) -> None:
         chosen = self.results.contenders.current
         if chosen and await self.confirm("Train", f"Train {method(chosen)}, and make it current?"):
             await self._train(Choice(chosen.classifier, using=chosen.using))
 
     async def _train(self, choice: Choice) -> None:
-        id = await self.session.jobs.run_as(f"Training {choice.name}", verbs.train, choice)
+        id = await self.run_job(f"Training {choice.name}", verbs.train, choice)
         self.app.tell(f"Trained model {id}. It is now the current one.")
         self.models.move_cursor(row=0)
         if self._is_quick():
@@ -111,13 +111,13 @@ or trains a method that was compared."""
         await self.app.look()
 
     @on(Table.RowSelected, "#models")
-    @background
+    @foreground
     async def _use(self) -> None:
         if model := self.models.current:
             await self.session.writer.run(Project.use_model, model.id)
             await self.app.look()
 
-    @background
+    @foreground
     async def action_delete(self) -> None:
         model = self.models.current
         if model and await self.confirm("Delete", f"Delete model {model.id}? The labels stay."):
@@ -133,7 +133,7 @@ or trains a method that was compared."""
         evaluation = await self.session.jobs.run_as("Evaluating", Project.evaluate, model=model)
         self.results.show_evaluation(evaluation)
 
-    @background
+    @foreground
     async def action_compare(self) -> None:
         learned = [each.name for each in await self.session.watcher.run(Project.representations)]
         choices = {
@@ -143,7 +143,7 @@ or trains a method that was compared."""
         if how := await self.ask(Menu("Compare", choices)):
             self.results.open_tab(2)
             using = dict.fromkeys([*learned, "tfidf"]) if how == "learned" else ()
-            found = await self.session.jobs.run_as("Comparing", Project.compare, using=list(using))
+            found = await self.run_job("Comparing", Project.compare, using=list(using))
             self.results.show_contenders(found)
 
     @background

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar, Concatenate, ParamSpec, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -10,23 +11,24 @@ from textual.containers import Container
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from evapp.tui.background import background
+from evapp.tui.background import foreground
+from evapp.tui.keyboard import Press
 from evapp.tui.session import Overview, Session
 from evapp.tui.widgets.activity import ActivityBar
 from evapp.tui.widgets.navigation import Navigation
 
 if TYPE_CHECKING:
+    from evapp.project import Project
     from evapp.tui.app import Evapp
 
 Answer = TypeVar("Answer")
+Given = ParamSpec("Given")
 
 _VACANT = "There are no documents here yet.\nPress [b $text-accent]F1[/], and add some."
 
 
 def command(key: str, action: str, name: str, purpose: str, show: bool = True) -> Binding:
-    """A key that help and the palette explain. It acts before the next key is looked at, so keys
-    keep their order even when they arrive in a burst. A box that has the focus still gets letters.
-    """
+    """A key that help and the palette explain. A box that has the focus still gets letters."""
     return Binding(key, action, name, show, priority=True, tooltip=purpose)
 
 
@@ -38,7 +40,6 @@ class Page(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.asking = False
         self._shown: Overview | None = None
 
     @property
@@ -80,20 +81,38 @@ class Page(Screen[None]):
     def corpus_changed(self) -> None:
         """The same, for the documents, labels and models of a corpus that has documents."""
 
+    def is_ready_for(self, press: Press) -> bool:
+        """False keeps a key, and those behind it, waiting for something that is being loaded."""
+        return True
+
+    def refuse(self, why: str) -> None:
+        """For a key that can't open its dialog: what was typed for that would run as commands."""
+        self.app.tell(why)
+        self.app.keyboard.discard()
+
     async def ask(self, dialog: Screen[Answer]) -> Answer:
-        """Only from a background method."""
-        self.asking = True
-        try:
-            return await self.app.push_screen_wait(dialog)
-        finally:
-            self.asking = False
+        """Only from a foreground or background method."""
+        self.app.keyboard.lend(dialog)
+        return await self.app.push_screen_wait(dialog)
+
+    async def run_job(
+        self,
+        title: str,
+        verb: Callable[Concatenate[Project, Given], Answer],
+        /,
+        *args: Given.args,
+        **kwargs: Given.kwargs,
+    ) -> Answer:
+        """Long work. Keys don't wait for it, or for the rest of the method that awaits it."""
+        self.app.keyboard.release()
+        return await self.session.jobs.run_as(title, verb, *args, **kwargs)
 
     async def confirm(self, action: str, question: str) -> bool:
         from evapp.tui.dialogs.simple import Confirm
 
         return bool(await self.ask(Confirm(action, question)))
 
-    @background
+    @foreground
     async def action_export(self) -> None:
         from evapp.tui.flows import export
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
 
@@ -12,12 +13,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input
+from textual.worker import Worker, WorkerCancelled
 
 from evapp.display import counted
 from evapp.project import Project
 from evapp.tui import flows
-from evapp.tui.background import background, latest
-from evapp.tui.dialogs.choosers import ChooseLabel
+from evapp.tui.background import background, foreground, latest
+from evapp.tui.keyboard import Press
 from evapp.tui.listings import Chosen, Listing, Matching, Row, Similar, word_in_hand
 from evapp.tui.screens.page import Page, command
 from evapp.tui.text import KEY, MUTED, joined, line
@@ -76,6 +78,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         """What the list holds now, which lags behind what is wanted while a search runs."""
         self._matches = 0
         self._fetching = False
+        self._loader: Worker[None] | None = None
 
     def compose_body(self) -> ComposeResult:
         yield self.box
@@ -97,6 +100,16 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
             self._load()
         self.set_focus(self.hits)
 
+    def is_ready_for(self, press: Press) -> bool:
+        """Keys for the list wait until it holds the hits that they were meant for."""
+        searching = self.listing != self._wanted and self._loader and self._loader.is_running
+        if not (searching or (self._fetching and self.hits.current is None)):
+            return True
+        if self.focused is self.box:
+            return press.key not in ("up", "down")
+        bound = self.app.active_bindings.get(press.key)
+        return not (bound and bound.node in (self, self.hits))
+
     def exported_query(self) -> str:
         return self._asked.query
 
@@ -110,7 +123,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         if not self.hits.cursor and word_in_hand(event.value):
             self._finish_word(event.value)
 
-    @latest
+    @foreground
     async def _finish_word(self, typed: str) -> None:
         found = await self.session.searcher.run(Project.count, word_in_hand(typed))
         if found and typed == self.box.value:
@@ -120,8 +133,12 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         self._wanted = self._asked = replace(self._asked, query=query)
         self._load()
 
+    def _load(self) -> None:
+        self.workers.cancel_group(self, "_follow_up")
+        self._loader = self._list_hits()
+
     @latest
-    async def _load(self) -> None:
+    async def _list_hits(self) -> None:
         if not self.overview.documents:
             return
         listing, first_time = self._wanted, self.listing is None
@@ -136,6 +153,10 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         else:
             self.hits.restart(pages[0])
         self._caption()
+        self._follow_up(listing, first_time)
+
+    @latest
+    async def _follow_up(self, listing: Listing, first_time: bool) -> None:
         if isinstance(listing, Matching) and listing.query.strip():
             await self._describe(listing.query)
         elif first_time and (row := self.hits.current):
@@ -194,8 +215,12 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         )
 
     def _chosen_ids(self) -> list[str]:
+        return list(self.hits.selected) or list(filter(None, [self._current_id()]))
+
+    def _current_id(self) -> str | None:
+        """None after a search that failed, since the list then holds an earlier one's hits."""
         row = self.hits.current
-        return list(self.hits.selected) or ([row.document.id] if row else [])
+        return row.document.id if row and self.listing == self._wanted else None
 
     def action_move(self, step: int) -> None:
         self.hits.action_move(step)
@@ -223,22 +248,25 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
             self.app.copy_to_clipboard(row.document.text)
             self.app.tell("Copied.")
 
-    @background
+    @foreground
     async def action_label(self) -> None:
-        if ids := self._chosen_ids():
-            await self._label(ids)
+        await self._label(self._chosen_ids())
 
     async def _label(self, ids: list[str]) -> None:
+        """It asks even without a hit, or the name that follows would run as commands."""
         what = ids[0] if len(ids) == 1 else counted(len(ids), "document")
-        if label := await self.ask(ChooseLabel(f"Label {what}", self.overview.labels)):
+        label = await flows.choose_label(self, f"Label {what}")
+        if label and not ids:
+            self.app.tell("There is no document to label.")
+        elif label and not flows.is_blind(self):
             status = self.overview.status
             several = status and status.labels_each == "several"
             verb = Project.add_labels if several else Project.label
-            await self.session.writer.run(verb, ids, [label], via="search")
+            await self.session.save(verb, ids, [label], via="search")
             self.hits.selected.clear()
-            await self.app.look()
+            await self._show_change()
 
-    @background
+    @foreground
     async def action_label_all(self) -> None:
         listing = self.listing
         if isinstance(listing, Chosen):
@@ -246,19 +274,18 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         elif isinstance(listing, Matching):
             await flows.label_matching(self, listing.query)
         else:
-            self.app.tell("Likeness has no natural end. Select hits with Space, then press l.")
+            self.refuse("Likeness has no natural end. Select hits with Space, then press l.")
 
-    @background
+    @foreground
     async def action_unlabel(self) -> None:
-        if ids := self._chosen_ids():
-            await self.session.writer.run(Project.remove_labels, ids)
+        if (ids := self._chosen_ids()) and not flows.is_blind(self):
+            await self.session.save(Project.remove_labels, ids)
             self.hits.selected.clear()
-            await self.app.look()
+            await self._show_change()
 
-    @background
+    @foreground
     async def action_note(self) -> None:
-        if row := self.hits.current:
-            await flows.write_note(self, row.document)
+        await flows.write_note(self, self._current_id())
 
     @background
     async def action_open(self) -> None:
@@ -266,15 +293,23 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
             id, query = row.document.id, self._asked.query
             await self.session.searcher.run(lambda project: project.original(id, query).open())
 
-    @background
+    @foreground
     async def action_undo(self) -> None:
-        self.app.tell(flows.undone(await self.session.writer.run(Project.undo), "undo"))
-        await self.app.look()
+        if await flows.may_undo(self):
+            self.app.tell(flows.undone(await self.session.writer.run(Project.undo), "undo"))
+            await self._show_change()
 
-    @background
+    @foreground
     async def action_redo(self) -> None:
         self.app.tell(flows.undone(await self.session.writer.run(Project.redo), "redo"))
+        await self._show_change()
+
+    async def _show_change(self) -> None:
+        """It may take the hit out of the list, and the next key is meant for the one after."""
         await self.app.look()
+        if self._loader:
+            with suppress(WorkerCancelled):
+                await self._loader.wait()
 
 
 def _warm_up(project: Project, row: Row) -> None:

@@ -23,7 +23,7 @@ from evapp.project import Project
 from evapp.registry import Component
 from evapp.search.query import as_value
 from evapp.tui import verbs
-from evapp.tui.background import background, latest
+from evapp.tui.background import foreground, latest
 from evapp.tui.dialogs.simple import Menu
 from evapp.tui.listings import Chosen, Matching
 from evapp.tui.screens.page import Page, command
@@ -86,9 +86,9 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
     async def _show_what_is_ready(self) -> None:
         ready = await self.session.watcher.run(_ready)
         if ready and self.source is None:
-            self._load(ready[0], ready=True)
+            self._load(ready[0])
 
-    @background
+    @foreground
     async def action_method(self) -> None:
         if not self.overview.documents:
             return
@@ -99,14 +99,15 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
         }
         heading = "Whose topics? Those without ✓ are learned first"
         if name := await self.ask(Menu(heading, choices, self.source or "")):
-            self._load(name, name in ready)
+            train = name not in ready and _sources()[name].kind == "classifier"
+            question = f"Train {name}? It becomes the current model."
+            if not train or await self.confirm("Train", question):
+                self._load(name, train)
 
     @latest
-    async def _load(self, name: str, ready: bool) -> None:
+    async def _load(self, name: str, train: bool = False) -> None:
         self.source, run = name, self.session.jobs.run_as
-        if not ready and _sources()[name].kind == "classifier":
-            if not await self.confirm("Train", f"Train {name}? It becomes the current model."):
-                return
+        if train:
             await run(f"Training {name}", verbs.train, Choice(name))
         topics = await run(
             f"Topics of {name}",

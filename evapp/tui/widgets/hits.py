@@ -65,15 +65,21 @@ class HitList(Lines, can_focus=True):
     def restart(self, first: Rows) -> None:
         self.cursor = self.total = 0
         self.selected.clear()
+        self._pages.clear()
         self.scroll_to(y=0, animate=False, immediate=True)
         self.replace_pages({0: first})
 
     def replace_pages(self, pages: dict[int, Rows]) -> None:
-        """The same listing, read again: the cursor stays where it is."""
+        """The same listing, read again. The cursor stays on its document, if that is nearby."""
+        before = self.current
         self._pages.clear()
         self.open_ended = True
         for number, rows in pages.items():
             self.add_page(number, rows)
+        for number, rows in pages.items():
+            for index, row in enumerate(rows.rows, number * PAGE):
+                if before and row.document.id == before.document.id and index != self.cursor:
+                    self.action_move(index - self.cursor)
 
     def add_page(self, number: int, page: Rows) -> None:
         self._pages[number] = page.rows

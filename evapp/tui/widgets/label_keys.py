@@ -82,7 +82,8 @@ class LabelKeys(Lines, can_focus=False):
         self.set_line_count(self._rows)
 
     def on_click(self, event: events.Click) -> None:
-        if place := event.get_content_offset(self):
+        # The second half of a double click would land on the next document.
+        if event.chain == 1 and (place := event.get_content_offset(self)):
             row = self.scroll_offset.y + place.y
             index = place.x * self._columns // self.text_width * self._rows + row
             if row < self._rows and index < len(self._names):
