@@ -122,7 +122,8 @@ async def _handled(node: MessagePump) -> None:
     """Wait until a node has dealt with the messages that it has now, or has been removed."""
     reached = asyncio.get_running_loop().create_future()
     if node.call_later(reached.set_result, None):
-        await asyncio.wait([reached, node.task], return_when=asyncio.FIRST_COMPLETED)
+        while node.is_attached and not reached.done():
+            await asyncio.wait([reached], timeout=_SECONDS_BETWEEN_CHECKS)
 
 
 def _now() -> float:

@@ -1,13 +1,17 @@
 """Keys against background work and other windows. Gates, not clocks, decide who comes first."""
 
 import math
+import os
+import subprocess
+import sys
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
 import evapp
 from driving import in_a_loop, using
+from evapp.learning import offering
 from evapp.learning.queue import Queue
 from evapp.project import Project
 from evapp.tui import keyboard, queues
@@ -92,15 +96,20 @@ async def test_a_document_that_was_just_labelled_does_not_come_back(news):
     news.remove([each.id for each in news.documents("is:unlabelled").documents[3:]])
     async with using(news.path) as person:
         await start(person)
-        with held_back(Queue, "choose") as chosen:
+        with ExitStack() as stale:
+            chosen = stale.enter_context(held_back(Queue, "choose"))
             await person.press("n")
             await person.until(lambda: chosen)
             await person.press("n")
             await person.until(lambda: person.page.overview.status.labelled == 92)
-        await person.until(lambda: "↻" not in person.screen_text)
-        await person.press("n")
+            last = await person.card()
+            with held_back(offering, "offer_next") as fresh:
+                stale.close()
+                await person.until(lambda: fresh)
+                await person.press("n")
+                await person.until(lambda: getattr(person.page.reader.document, "id", "") != last)
+                await person.press("enter")
         await person.sees("nothing left")
-        await person.press("enter")
     assert outcomes(news) == ["no label applies"] * 3
 
 
@@ -115,6 +124,23 @@ async def test_a_burst_is_carried_out_in_order_and_saved_before_quitting(news):
         await person.quits()
     assert outcomes(news) == [first, "sun", "moon", "no label applies", "skip", "sun", second]
     assert names(news) == [*before, "sun", "moon"]
+
+
+def test_a_burst_from_a_real_terminal_is_saved_whole(news):
+    ours, theirs = pytest.importorskip("pty").openpty()
+    command = [sys.executable, "-m", "evapp", "--db", news.path]
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
+        os.close(theirs)
+        shown = b""
+        while b"Corpora" not in shown:
+            shown += os.read(ours, 1 << 16)
+        os.write(ours, b"\x1bORlsun\rlmoon\rnlsu\rq")  # F3 first
+        with suppress(OSError):  # reading fails once the program has gone
+            while os.read(ours, 1 << 16):
+                pass
+    os.close(ours)
+    assert process.returncode == 0
+    assert outcomes(news) == ["sun", "moon", "no label applies", "sun"]
 
 
 @in_a_loop
