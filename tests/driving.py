@@ -34,9 +34,13 @@ class Person:
 
     async def press(self, *keys):
         """One at a time, each when the one before has had its effect."""
+        await self.rests()
         for key in keys:
             await self.pilot.press(key)
-            await self.until(lambda: not self.app.keyboard.busy or self.app.return_code is not None)
+            await self.rests()
+
+    async def rests(self):
+        await self.until(lambda: not self.app.keyboard.busy or self.app.return_code is not None)
 
     def bursts(self, *keys):
         """All at once, as a slow connection delivers them."""

@@ -69,6 +69,11 @@ async def start(person):
     return id
 
 
+async def stop_watching(person, monkeypatch):
+    monkeypatch.setattr(Project, "commits", lambda _: person.page.overview.commits)
+    await person.app.look()  # any that had begun is over by the end of this one
+
+
 def test_a_document_that_is_labelled_while_the_queue_is_chosen_is_not_offered(news, monkeypatch):
     first, *rest = (offer.id for offer in news.next(5))
     choose = Queue.choose
@@ -175,7 +180,7 @@ async def test_ctrl_c_drops_the_keys_that_wait(news):
             await person.press("f3")
             person.bursts(*typed("sun"), "n")
             await person.sees("New label sun")
-            await person.press("ctrl+c")
+            person.bursts("ctrl+c")
             await person.closes("escape")
         await person.card()
     assert not steps(news)
@@ -212,7 +217,7 @@ async def test_enter_keeps_a_decision_from_another_window(news, monkeypatch, not
     async with using(news.path) as person:
         id = await start(person)
         if not noticed:
-            monkeypatch.setattr(Project, "commits", lambda _: person.page.overview.commits)
+            await stop_watching(person, monkeypatch)
         news.label(id, theirs := names(news)[0])
         if not noticed:
             person.bursts("enter", "n")
@@ -229,7 +234,7 @@ async def test_a_label_that_was_just_renamed_elsewhere_is_not_made_again(news, m
     old = names(news)[0]
     async with using(news.path) as person:
         await start(person)
-        monkeypatch.setattr(Project, "commits", lambda _: person.page.overview.commits)
+        await stop_watching(person, monkeypatch)
         news.rename_label(old, "new")
         await person.press("1")
         await person.is_told("There is no label")
