@@ -4,6 +4,7 @@ import re
 import runpy
 import shlex
 import shutil
+import tomllib
 from pathlib import Path
 
 import click
@@ -75,3 +76,16 @@ def test_the_plugin_guide_quotes_the_example_package():
     assert len(quoted) >= 4
     for name, block in quoted:
         assert block in (ROOT / "examples" / "evapp-example" / name).read_text("utf-8")
+
+
+def test_nothing_installs_evapp_by_name():
+    """The name isn't ours on PyPI, so pip could fetch a stranger's package."""
+    by_name = re.compile(r"(pipx?|uv|tool) (install|add)\b[^\n#`]*?[ '\"]evapp(?![\w/])|evapp\[")
+    folders = "evapp", "plugins", "examples", "benchmarks", "scripts"
+    sources = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    for path in [*PAGES, *sources, ROOT / "CHANGELOG.md", ROOT / "Makefile"]:
+        assert not by_name.search(path.read_text("utf-8")), path
+    for path in [ROOT / "pyproject.toml", *ROOT.glob("examples/*/pyproject.toml")]:
+        project = tomllib.loads(path.read_text("utf-8"))["project"]
+        lists = project.get("dependencies", []), *project.get("optional-dependencies", {}).values()
+        assert not [each for needs in lists for each in needs if re.match(r"evapp\b", each)], path

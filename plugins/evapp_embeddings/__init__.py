@@ -25,6 +25,6 @@ def evapp_representations() -> list[Spec]:
             ),
             traits=(Trait.PRETRAINED,),
             requires=("onnxruntime", "tokenizers", "huggingface_hub"),
-            install_hint="Install it with: pip install 'evapp[embeddings]'",
+            install_hint="In evapp's source folder, run: pip install '.[embeddings]'",
         )
     ]
