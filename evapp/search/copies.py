@@ -12,7 +12,7 @@ from evapp.api import ragged
 from evapp.search.caching import cached
 from evapp.search.columns import Columns, typed_name
 from evapp.search.duplicates import SIMILARITY, duplicate_groups, join_groups, same_key_pairs
-from evapp.text.folding import fold, strip_accents
+from evapp.search.titles import letters, title_forms
 
 TEXT = "text"
 
@@ -34,6 +34,8 @@ def find_copies(
             keys = _text_groups(columns, rows, similarity)
         else:
             keys = _field_keys(columns, name)[rows]
+            if typed_name(name) == "doi":
+                keys = _works(columns, rows, keys, similarity)
             keys[_disputed(keys, earlier)] = -1
             earlier.append(keys)
         keyed = np.flatnonzero(keys >= 0)
@@ -64,7 +66,7 @@ def _text_groups(columns: Columns, rows: np.ndarray, similarity: float) -> np.nd
 def _field_keys(columns: Columns, name: str) -> np.ndarray:
     """By row, a number that is equal where the field is, and -1 where it is blank."""
     column = columns.field(name)
-    spellings = map(_doi if typed_name(name) == "doi" else _letters, column.texts)
+    spellings = map(_doi if typed_name(name) == "doi" else letters, column.texts)
     numbers = {"": -1}
     by_code = np.array([numbers.setdefault(each, len(numbers)) for each in spellings], np.int64)
     keys = np.full(len(columns.snapshot), -1)
@@ -77,8 +79,34 @@ def _doi(text: str) -> str:
     return found[0] if found else ""
 
 
-def _letters(text: str) -> str:
-    return "".join(strip_accents(fold(text)).replace("'", "").split())
+def _works(columns: Columns, rows: np.ndarray, dois: np.ndarray, similarity: float) -> np.ndarray:
+    """Like `dois`, but equal only for one work: all the abstracts of a meeting may share a DOI.
+
+    Documents with one DOI are one work if their titles or their texts agree. So is one without a
+    title, unless there are several works that it could be.
+    """
+    shared = np.flatnonzero((dois >= 0) & (np.bincount(dois + 1)[dois + 1] > 1))
+    if not len(shared):
+        return dois
+    doi, places = dois[shared], np.arange(len(shared))
+    texts = _text_groups(columns, rows[shared], similarity)
+    _, works = np.unique(doi * len(shared) + texts, return_inverse=True)
+
+    titles = columns.field("title")
+    codes = np.full(len(columns.snapshot), -1)
+    codes[titles.rows] = titles.codes
+    forms = [list(title_forms(titles.texts[c] if c >= 0 else "")) for c in codes[rows[shared]]]
+    holder = {(doi[place], forms[place][0]): place for place in places}
+    pairs = [(p, holder.get((doi[p], form), p)) for p in places for form in forms[p]]
+    titled = np.array([bool(each[0]) for each in forms])
+    first, second = np.array(pairs).T
+    works = join_groups(works, first[titled[first]], second[titled[first]])
+
+    work_dois, _, _ = ragged.tally(doi[titled], works[titled])
+    alone = np.bincount(work_dois, minlength=doi.max() + 1)[doi] <= 1
+    keys = dois.copy()
+    keys[shared[~alone]] = dois.max() + 1 + works[~alone]
+    return keys
 
 
 def _disputed(keys: np.ndarray, earlier: list[np.ndarray]) -> np.ndarray:

@@ -49,6 +49,48 @@ def test_by_doi_and_then_title(holding, project):
     assert project.duplicates(["doi", "title"]).groups == [["0", "1", "2"]]
 
 
+MEETING = "10.1000/meeting"
+ABSTRACT = " ".join(f"finding{number}" for number in range(60))
+
+
+@pytest.mark.parametrize("by", ["text", "doi", ["doi", "title"], ["title", "doi"]])
+def test_abstracts_that_share_a_meetings_doi_are_not_copies(holding, project, by):
+    titles = ["Sleep", "Sleep in cadets", "Sleep in divers", "Diet: men", "Diet: women", "", "睡眠"]
+    holding(*({"title": t, "text": f"a{n} b{n}", "doi": MEETING} for n, t in enumerate(titles)))
+    assert project.duplicates(by).groups == []
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        {"title": "POSTTRAUMATIC STRESS & DIET."},
+        {"title": "Post-traumatic stress and diet (letter)"},
+        {"title": "Post-traumatic stress and diet: a trial. [Review]"},
+        {"title": "Retracted: Post-traumatic stress and diet"},
+        {"title": "Posttraumatischer Stress und Kost", "text": ABSTRACT},
+        {"text": ABSTRACT},
+    ],
+)
+def test_a_copy_is_found_among_a_meetings_abstracts(holding, project, copy):
+    holding(
+        {"title": "Post-traumatic stress and diet [Abstract]", "text": ABSTRACT, "doi": MEETING},
+        {"title": "Sleep in divers", "doi": MEETING},
+        {**copy, "doi": MEETING},
+        {"title": "Sleep in divers", "doi": "10.1000/other"},
+    )
+    assert project.duplicates(["doi", "title"]).groups == [["0", "2"]]
+
+
+def test_without_a_title_a_document_goes_by_its_doi(holding, project):
+    holding(
+        {"title": "Sleep", "text": "An abstract", "doi": "10.1000/one"},
+        {"text": "The whole paper", "doi": "10.1000/one"},
+        {"text": "first", "doi": "10.1000/two"},
+        {"text": "second", "doi": "10.1000/two"},
+    )
+    assert project.duplicates("doi").groups == [["0", "1"], ["2", "3"]]
+
+
 def test_command(tickets, run):
     assert run("duplicates", "--json") == [{"group": 1, "ids": ["T-1118", "T-1122"]}]
     assert run("duplicates", "--copies").stdout == "T-1122\n"
