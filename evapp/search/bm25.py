@@ -45,33 +45,48 @@ class Bm25:
         self._terms: dict[int, Term] = {}
 
     def __getitem__(self, term: int) -> Term:
-        return self._terms[term]
+        return self._terms[term] if term in self._terms else self._read([term])[0]
 
-    def prepare(self, terms: Iterable[int]) -> None:
-        """Read these terms. Do so before using them, and for many at once."""
-        missing = sorted(set(terms).difference(self._terms))
-        for term, (rows, counts) in zip(missing, self._snapshot.postings(missing), strict=True):
+    def prepare(self, terms: Iterable[int], most_postings: float = math.inf) -> None:
+        """Read many terms at once, which is quicker, and keep them.
+
+        The commonest that don't fit in `most_postings` are read again at each use.
+        """
+        missing = np.array(list(set(terms).difference(self._terms)), np.int32)
+        if len(missing) * len(self._snapshot) > most_postings:
+            holders = self._snapshot.holders(missing)
+            order = holders.argsort()
+            missing = missing[order[holders[order].cumsum() <= most_postings]]
+        kept = sorted(missing.tolist())
+        self._terms.update(zip(kept, self._read(kept), strict=True))
+
+    def _read(self, terms: list[int]) -> list[Term]:
+        found = []
+        for rows, counts in self._snapshot.postings(terms):
             impacts = counts.astype(np.float32)
             saturation = self._damping.take(rows)
             saturation += impacts
             impacts /= saturation
             impacts *= math.log1p((len(self._snapshot) - len(rows) + 0.5) / (len(rows) + 0.5))
-            self._terms[term] = Term(rows, impacts, int(counts.sum()))
+            found.append(Term(rows, impacts, int(counts.sum())))
+        return found
 
     def scores(self, weights: Mapping[int, float]) -> np.ndarray:
         """Every row's score for some weighted terms."""
         scores = np.zeros(len(self._snapshot), np.float32)
         for term, weight in weights.items():
-            rows, impacts, _ = self._terms[term]
+            rows, impacts, _ = self[term]
             np.add.at(scores, rows, impacts if weight == 1 else impacts * np.float32(weight))
         return scores
 
     def holding_all(self, terms: Collection[int]) -> np.ndarray:
         """The rows that have every one of these terms. There must be at least one term."""
-        rarest, *others = sorted(map(self.__getitem__, terms), key=lambda term: len(term.rows))
-        rows = rarest.rows
+        kept = self._terms
+        rarest, *others = sorted(terms, key=lambda t: len(kept[t].rows) if t in kept else math.inf)
+        rows = self[rarest].rows
         for other in others:
-            rows = rows[other.impacts_at(rows) > 0]
+            if len(rows):
+                rows = rows[self[other].impacts_at(rows) > 0]
         return rows
 
 

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evapp.api import UsageError
-from evapp.api.ragged import offsets_of
+from evapp.api import UsageError, ragged
 from evapp.engine.snapshot import Snapshot
 from evapp.engine.workspace import Workspace
 from evapp.search import values
 from evapp.search.caching import Arrays, cached, pack_texts, unpack_texts, version_of
+from evapp.search.literals import FOLDED_AT_ONCE
 from evapp.store import fields
 from evapp.store.labels import Labels
 from evapp.text.folding import fold, fold_each, strip_accents
@@ -60,8 +60,10 @@ class Column:
 
     @cached_property
     def _folded(self) -> tuple[str, np.ndarray]:
-        starts = offsets_of(np.fromiter(map(len, self.texts), np.int64))
-        lines = "\n".join(map(strip_accents, fold_each(self.texts)))
+        starts = ragged.offsets_of(np.fromiter(map(len, self.texts), np.int64))
+        blocks = ragged.blocks(np.diff(starts), FOLDED_AT_ONCE, len(self.texts))
+        folded = chain.from_iterable(fold_each(self.texts[block]) for block in blocks)
+        lines = "\n".join(map(strip_accents, folded))
         return lines, starts + np.arange(len(starts))
 
 

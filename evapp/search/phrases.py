@@ -6,8 +6,7 @@ step for every way that a tokenizer could have cut it, so that how it did cut ma
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -45,6 +44,10 @@ class Phrases:
         terms = Terms.of(workspace, snapshot)
         return workspace.kept("phrases", version_of(snapshot), lambda: cls(terms))
 
+    def holding(self, terms: np.ndarray) -> np.ndarray:
+        """A mask of the rows that have any of these terms."""
+        return self._matching([Step(0, 1, terms)], 1)
+
     def _rows(
         self, words: tuple[str, ...], prefix: bool = False, quoted: bool = True
     ) -> np.ndarray:
@@ -53,9 +56,39 @@ class Phrases:
         Unquoted Chinese may not begin and end in the middle of two words, as 利率 does in 胜利率领,
         unless no word of the corpus holds it.
         """
-        steps, end = self._steps(words, prefix, quoted)
-        masks = [_matches(segment, steps, end)[live] for segment, live in self._segments]
+        return self._matching(*self._steps(words, prefix, quoted))
+
+    def _matching(self, steps: list[Step], end: int) -> np.ndarray:
+        masks = [self._matches(segment, steps, end)[live] for segment, live in self._segments]
         return np.concatenate([np.zeros(0, bool), *masks])
+
+    def _matches(self, segment: Segment, steps: list[Step], end: int) -> np.ndarray:
+        """By slot. Tokens are read only for documents that the postings can't decide."""
+        slots = len(segment.offsets) - 1
+        matches, parts = np.zeros(slots, bool), []
+        for step in steps:
+            if step.start == 0 and step.end == end:
+                matches |= _holding(segment, step.terms)
+            else:
+                parts.append(step)
+        if not parts:
+            return matches
+
+        def narrow(held: np.ndarray | None, terms: np.ndarray) -> np.ndarray:
+            holding = _holding(segment, terms)
+            return np.flatnonzero(holding) if held is None else held[holding[held]]
+
+        candidates = _follow(parts, end, narrow)
+        candidates = candidates[~matches[candidates]]
+        if 4 * len(candidates) > slots:
+            candidates = np.arange(slots)  # picking out so many costs more than walking the rest
+        if len(candidates):
+            # A segment keeps the chunks that it reads, and a few candidates can touch them all.
+            passing = Segment(
+                self._terms.snapshot.db, segment.id, segment.first_serial, segment.size
+            )
+            matches[candidates[_walk(passing.tokens(candidates), parts, end)]] = True
+        return matches
 
     def _steps(self, words: tuple[str, ...], prefix: bool, quoted: bool) -> tuple[list[Step], int]:
         """The steps in order, and the place where the phrase ends."""
@@ -93,22 +126,30 @@ class Phrases:
                 yield start, end, np.array([known[part]])
 
 
-def _matches(segment: Segment, steps: list[Step], end: int) -> np.ndarray:
-    """By slot. Tokens are read only for documents that the postings can't decide."""
-    slots = len(segment.offsets) - 1
-    matches = np.zeros(slots, bool)
-    reached = defaultdict(lambda: np.zeros(slots, bool), {0: np.ones(slots, bool)})
-    for step in steps:
-        if step.start == 0 and step.end == end:
-            matches |= _holding(segment, step.terms)
-        elif reached[step.start].any():
-            reached[step.end] |= reached[step.start] & _holding(segment, step.terms)
-    candidates = np.flatnonzero(reached[end] & ~matches)
-    if 4 * len(candidates) > slots:
-        candidates = np.arange(slots)  # picking out so many costs more than walking the rest
-    if len(candidates):
-        matches[candidates[_walk(segment.tokens(candidates), steps, end)]] = True
-    return matches
+def _follow(
+    steps: list[Step], end: int, advance: Callable[[np.ndarray | None, np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """The numbers that some steps carry from a phrase's start to its end, in order.
+
+    `advance` takes those that have come so far (None at the start) over a step's terms. Only the
+    places still ahead are remembered, so a long phrase needs no more memory than a short one.
+    """
+    ahead: dict[int, np.ndarray] = {}
+    for place, leaving in groupby(steps, lambda step: step.start):
+        here = ahead.get(place)
+        ahead = {later: found for later, found in ahead.items() if later > place}
+        if place and here is None:
+            continue
+        for step in leaving:
+            if len(found := advance(here, step.terms)):
+                others = ahead.get(step.end)
+                ahead[step.end] = found if others is None else _union(others, found)
+    return ahead.get(end, np.zeros(0, np.intp))
+
+
+def _union(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Of two sorted arrays, which a stable sort merges in one pass."""
+    return ragged.runs(np.sort(np.concatenate([first, second]), kind="stable"))[0]
 
 
 def _holding(segment: Segment, terms: np.ndarray) -> np.ndarray:
@@ -129,17 +170,15 @@ def _walk(tokens: Tokens, steps: list[Step], end: int) -> np.ndarray:
     """The rows in which some steps lead, token by token, from the phrase's start to its end."""
     ends_document = np.zeros(len(tokens.ids) + 1, bool)
     ends_document[tokens.offsets] = True
-    # For each place in the phrase, the positions that follow a match up to there.
-    reached: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(0, np.int64))
-    for step in steps:
-        if step.start == 0:
-            positions = np.flatnonzero(_among(tokens.ids, step.terms))
-        else:
-            positions = reached[step.start]
-            positions = positions[~ends_document[positions]]
-            positions = positions[_among(tokens.ids[positions], step.terms)]
-        reached[step.end] = np.concatenate([reached[step.end], positions + 1])
-    return tokens.offsets.searchsorted(reached[end], "left") - 1
+
+    def advance(positions: np.ndarray | None, terms: np.ndarray) -> np.ndarray:
+        """Each position is the one after a match so far."""
+        if positions is None:
+            return np.flatnonzero(_among(tokens.ids, terms)) + 1
+        positions = positions[~ends_document[positions]]
+        return positions[_among(tokens.ids[positions], terms)] + 1
+
+    return tokens.offsets.searchsorted(_follow(steps, end, advance), "left") - 1
 
 
 def _among(ids: np.ndarray, terms: np.ndarray) -> np.ndarray:

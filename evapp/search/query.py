@@ -1,4 +1,7 @@
-"""The syntax of the query language. Every string is a query: what isn't an operator is words."""
+"""The syntax of the query language. What isn't an operator is words.
+
+Scripts nest brackets deeper than Python can recurse, so nothing that reads a query recurses.
+"""
 
 from __future__ import annotations
 
@@ -7,16 +10,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-_DEEPEST = 20  # brackets nested further than this are punctuation
+from evapp.api import UsageError
+
+DEEPEST = 10_000
 
 # What a Chinese keyboard or a word processor types for each operator. Lengths stay the same.
 _PLAIN_SIGNS = str.maketrans("“”„＂「」：（）＊－＜＞＝", '"""""":()*-<>=')
 # A command line that isn't UTF-8 arrives with these, which SQLite and JSON refuse.
 _UNSTORABLE = re.compile("[\ud800-\udfff]")
 _OPENING = re.compile(r"\s*(?:(?P<bracket>[()])|(?P<minus>-)(?![-\s)]|$))?")
-_FIELD = re.compile(r"(?P<name>[^\W\d][\w.-]{0,99})(?P<operator>:?[<>]=?|[:=])(?![\s)]|$)")
+_FIELD = re.compile(r"(?P<name>[^\W\d][\w.-]*)(?P<operator>:?[<>]=?|[:=])(?![\s)]|$)")
 # A quote opens only at the start of a word, so 27" is a word. It need not be closed.
-_VALUE = re.compile(r'"(?P<quoted>(?:[^"]|"")*)"?(?P<star>\*)?|(?P<bare>\S*[^\s)])')
+_QUOTED = re.compile(r'"(?P<text>(?:[^"]|"")*+)"?(?P<star>\*)?')
+_OPERATOR = re.compile(r"(?:AND|OR|NOT)(?=\()")
+_BRACKET_OR_END = re.compile(r"[()\s]|\Z")
 
 
 @dataclass(frozen=True)
@@ -44,24 +51,29 @@ class Filter:
     value: Words
 
 
-@dataclass(frozen=True)
-class Not:
-    part: Node
+class Group:
+    def __init__(self, *parts: Node) -> None:
+        self.parts = parts
+        depths = (part.depth for part in parts if isinstance(part, Group))
+        self.depth: int = 1 + max(depths, default=0)
 
 
-@dataclass(frozen=True)
-class AllOf:
-    parts: tuple[Node, ...]
-    explicit: bool = False
-    """AND was typed, so even a ranked search requires every part."""
+class Not(Group):
+    """It has one part."""
 
 
-@dataclass(frozen=True)
-class AnyOf:
-    parts: tuple[Node, ...]
+class AnyOf(Group):
+    pass
 
 
-Node: TypeAlias = Words | Filter | Not | AllOf | AnyOf
+class AllOf(Group):
+    def __init__(self, *parts: Node, explicit: bool = False) -> None:
+        super().__init__(*parts)
+        self.explicit = explicit
+        """AND was typed, so even a ranked search requires every part."""
+
+
+Node: TypeAlias = Words | Filter | Group
 _Item: TypeAlias = Node | str
 
 
@@ -70,8 +82,12 @@ def parse(text: str, is_field: Callable[[str], bool]) -> AllOf:
     levels: list[list[_Item]] = [[]]
     for item in _scan(text, is_field):
         if item == "(":
-            if len(levels) <= _DEEPEST:
-                levels.append([])
+            if len(levels) > DEEPEST:
+                raise UsageError(
+                    f"The query nests brackets more than {DEEPEST:,} deep. "
+                    "One pair can hold any number of words, as in (a OR b OR c)."
+                )
+            levels.append([])
         elif item != ")":
             levels[-1].append(item)
         elif len(levels) > 1:
@@ -81,22 +97,26 @@ def parse(text: str, is_field: Callable[[str], bool]) -> AllOf:
     return _combine(levels[0])
 
 
-def leaves(node: Node) -> Iterator[Words | Filter]:
+def flatten(node: Node, opens: Callable[[Group], bool]) -> Iterator[Node]:
+    """The parts of a query, in order. Each group that `opens` gives way to its own parts."""
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Group) and opens(node):
+            waiting += reversed(node.parts)
+        else:
+            yield node
+
+
+def leaves(node: Node) -> list[Words | Filter]:
     """The words and filters in a query, in order."""
-    if isinstance(node, Words | Filter):
-        yield node
-    else:
-        for part in [node.part] if isinstance(node, Not) else node.parts:
-            yield from leaves(part)
+    return [part for part in flatten(node, lambda _: True) if not isinstance(part, Group)]
 
 
-def wanted_words(node: Node) -> Iterator[Words]:
+def wanted_words(node: Node) -> list[Words]:
     """The words that aren't excluded."""
-    if isinstance(node, Words):
-        yield node
-    elif isinstance(node, AllOf | AnyOf):
-        for part in node.parts:
-            yield from wanted_words(part)
+    parts = flatten(node, lambda group: not isinstance(group, Not))
+    return [part for part in parts if isinstance(part, Words)]
 
 
 def field_name(text: str) -> str | None:
@@ -119,24 +139,40 @@ def _scan(text: str, is_field: Callable[[str], bool]) -> Iterator[_Item]:
         if opening.lastgroup:
             yield opening[opening.lastgroup]
             continue
-        field = _FIELD.match(signs, place)
-        if field and not is_field(field["name"]):
-            field = None
-        value = _VALUE.match(signs, field.end() if field else place)
-        if not value:
+        if place == len(signs):
             return
-        words, place = _words(text, value), value.end()
-        yield Filter(field["name"], field["operator"].lstrip(":") or ":", words) if field else words
+        field = _FIELD.match(signs, place)
+        if field and is_field(field["name"]):
+            value, place = _words(text, signs, field.end())
+            yield Filter(field["name"], field["operator"].lstrip(":") or ":", value)
+        elif operator := _OPERATOR.match(signs, place):
+            yield Words(operator[0], place)
+            place = operator.end()
+        else:
+            words, place = _words(text, signs, place)
+            yield words
 
 
-def _words(text: str, value: re.Match[str]) -> Words:
+def _words(text: str, signs: str, start: int) -> tuple[Words, int]:
+    """The words that start there, and where the query goes on."""
     # Values are cut from the text as typed: a label may hold a full-width bracket.
-    if value["bare"]:
-        length = len(value["bare"].rstrip("*"))
-        start = value.start()
-        return Words(text[start : start + length], start, prefix=length < len(value["bare"]))
-    start, end = value.span("quoted")
-    return Words(text[start:end].replace('""', '"'), start, True, bool(value["star"]))
+    if quoted := _QUOTED.match(signs, start):
+        start, end = quoted.span("text")
+        words = Words(text[start:end].replace('""', '"'), start, True, bool(quoted["star"]))
+        return words, quoted.end()
+    end = _end_of_word(signs, start)
+    length = len(signs[start:end].rstrip("*"))
+    return Words(text[start : start + length], start, prefix=start + length < end), end
+
+
+def _end_of_word(signs: str, start: int) -> int:
+    """A word keeps the brackets that it opens itself, as f(x) does. Any other closes a group."""
+    depth = 0
+    for sign in _BRACKET_OR_END.finditer(signs, start):
+        depth += 1 if sign[0] == "(" else -1
+        if depth < 0 or sign[0] not in ("(", ")"):
+            break
+    return sign.start()
 
 
 def _close(levels: list[list[_Item]]) -> None:
@@ -147,7 +183,7 @@ def _close(levels: list[list[_Item]]) -> None:
 def _combine(items: list[_Item]) -> AllOf:
     """OR binds tighter than a space. An operator with nothing to work on is dropped."""
     if all(_operator(item) for item in items):
-        return AllOf(tuple(item for item in items if isinstance(item, Words)))
+        return AllOf(*(item for item in items if isinstance(item, Words)))
     choices: list[list[Node]] = []
     negated = alternative = False
     for item in items:
@@ -159,8 +195,8 @@ def _combine(items: list[_Item]) -> AllOf:
                 choices.append([])
             choices[-1].append(Not(item) if negated else item)
             negated = alternative = False
-    parts = tuple(AnyOf(tuple(nodes)) if nodes[1:] else nodes[0] for nodes in choices)
-    return AllOf(parts, explicit=len(parts) > 1 and "AND" in map(_operator, items))
+    parts = [AnyOf(*nodes) if nodes[1:] else nodes[0] for nodes in choices]
+    return AllOf(*parts, explicit=len(parts) > 1 and "AND" in map(_operator, items))
 
 
 def _operator(item: _Item) -> str | None:

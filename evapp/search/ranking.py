@@ -12,6 +12,7 @@ from evapp.api import UsageError
 from evapp.engine.snapshot import Snapshot
 from evapp.engine.workspace import Workspace
 from evapp.search.bm25 import Bm25
+from evapp.search.phrases import Phrases
 from evapp.search.top import Ranking, best_rows
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ POOL = 50
 NEIGHBOURS = 5
 LIFT = 0.75
 """Among the best POOL hits, each gains this share of the lead that its NEIGHBOURS have over it."""
+_POSTINGS_A_REQUEST = 4_000_000
 
 
 class Ranker:
@@ -43,7 +45,7 @@ class Ranker:
             raise UsageError(f"There is no mode '{mode}'. Choose one of: {', '.join(MODES)}.")
         if mode == "keyword" and using:
             raise UsageError("Keyword search uses no representation. Choose another mode.")
-        self._workspace, self._mode = workspace, mode
+        self._workspace, self._snapshot, self._mode = workspace, snapshot, mode
         self.bm25 = Bm25(workspace, snapshot)
         self.spaces: list[Space] = []
         if mode != "keyword":
@@ -54,18 +56,23 @@ class Ranker:
             self.spaces = [Space(workspace, snapshot, name) for name in names]
 
     def rank(self, requests: Sequence[Request], k: int) -> Iterator[Ranking]:
-        self.bm25.prepare(term for request in requests for term in request.terms)
+        terms = (term for request in requests for term in request.terms)
+        self.bm25.prepare(terms, _POSTINGS_A_REQUEST * len(requests))
         by_space = [self._cosines(space, requests) for space in self.spaces]
         for request, *cosines in zip(requests, *by_space, strict=True):
-            if request.allowed is None:
-                yield self._rank_one(request, cosines, k)
-            elif not request.terms and not request.text:
-                yield Ranking(np.zeros(0, np.intp), np.zeros(0, np.float32)).filled(
-                    request.allowed, k
-                )
-            else:
-                ranking = self._rank_one(request, cosines, k)
-                yield ranking.filled(request.allowed, k) if request.all_allowed_match else ranking
+            allowed = request.allowed
+            if allowed is not None and not request.terms and not request.text:
+                yield Ranking(np.zeros(0, np.intp), np.zeros(0, np.float32)).filled(allowed, k)
+                continue
+            ranking = self._rank_one(request, cosines, k)
+            if allowed is not None and request.all_allowed_match:
+                ranking = ranking.filled(allowed, k)
+            elif request.unranked and len(ranking.rows) < k and self._mode != "semantic":
+                ranking = ranking.filled(_within(self._holding(request.unranked), allowed), k)
+            yield ranking
+
+    def _holding(self, terms: list[int]) -> np.ndarray:
+        return Phrases.of(self._workspace, self._snapshot).holding(np.array(terms))
 
     def _rank_one(self, request: Request, cosines: Sequence[np.ndarray], k: int) -> Ranking:
         if self._mode == "keyword":

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import chain
 
 import numpy as np
 
 from evapp.engine.workspace import Workspace
-from evapp.search.query import AllOf, Node, Words, wanted_words
+from evapp.search.query import AllOf, Words, flatten, wanted_words
 from evapp.search.selection import Matcher
 from evapp.search.terms import Terms
 
@@ -23,6 +24,8 @@ _NO_ROWS = np.zeros(0, np.int64)
 class Request:
     terms: dict[int, float]
     """The terms to rank by, with their weights."""
+    unranked: list[int]
+    """The rarer words that a prefix or a Chinese word finds. Their documents are the last hits."""
     text: str
     """The wanted words without any operator, to embed."""
     allowed: np.ndarray | None = None
@@ -41,13 +44,12 @@ def interpret(workspace: Workspace, text: str) -> Request:
         wanted = {node: terms.analyser.words(node.text) for node in wanted_words(query)}
         words = list(chain.from_iterable(wanted.values()))
         prefixes = {found[-1] for node, found in wanted.items() if node.prefix and found}
-        weights = _weigh(terms, words, terms.find(words), prefixes)
-        conditions = list(_conditions(query))
+        conditions = list(flatten(query, lambda it: isinstance(it, AllOf) and not it.explicit))
         required = tuple(node for node in conditions if not isinstance(node, Words) or node.quoted)
-        allowed = matcher.rows(AllOf(required))
+        allowed = matcher.rows(AllOf(*required))
         exact = _exact_rows(matcher, wanted)
         return Request(
-            weights,
+            *_weigh(terms, words, terms.find(words), prefixes),
             " ".join(node.text for node, found in wanted.items() if found),
             allowed,
             exact if allowed is None else exact[allowed[exact]],
@@ -64,31 +66,23 @@ def plain_requests(workspace: Workspace, texts: Sequence[str]) -> list[Request]:
         words = [analysed.words[place] for place in analysed.tokens.ids.tolist()]
         offsets = analysed.tokens.offsets.tolist()
         return [
-            Request(_weigh(terms, words[start:end], known, set()), text)
+            Request(*_weigh(terms, words[start:end], known, set()), text)
             for text, start, end in zip(texts, offsets, offsets[1:], strict=False)
         ]
-
-
-def _conditions(node: Node) -> Iterator[Node]:
-    if isinstance(node, AllOf) and not node.explicit:
-        for part in node.parts:
-            yield from _conditions(part)
-    else:
-        yield node
 
 
 def _exact_rows(matcher: Matcher, wanted: Mapping[Words, list[str]]) -> np.ndarray:
     """Joined words count if they have a digit or are the whole point, unlike a passing "e.g."."""
     stop_words = matcher.terms.analyser.stop_words
     telling = [node for node, words in wanted.items() if not stop_words.issuperset(words)]
-    masks = [
+    masks = (
         matcher.phrases.rows(tuple(wanted[node]), node.prefix)
         for node in telling
         if not node.quoted
         and (len(telling) == 1 or any(map(str.isdigit, node.text)))
         and (len(wanted[node]) > 1 or _is_cut_otherwise(matcher.terms, wanted[node][0]))
-    ]
-    return np.flatnonzero(np.any(masks, axis=0)) if masks else _NO_ROWS
+    )
+    return np.flatnonzero(reduce(np.logical_or, masks, np.zeros(1, bool)))
 
 
 def _is_cut_otherwise(terms: Terms, word: str) -> bool:
@@ -97,23 +91,29 @@ def _is_cut_otherwise(terms: Terms, word: str) -> bool:
 
 def _weigh(
     terms: Terms, words: list[str], known: Mapping[str, int], prefixes: set[str]
-) -> dict[int, float]:
+) -> tuple[dict[int, float], list[int]]:
+    """A request's `terms` and `unranked`."""
     weights: dict[int, float] = {}
+    unranked: set[int] = set()
     telling = terms.telling(words)
     for word in chain(telling, sorted(prefixes.difference(telling))):
         own = known.get(word)
         if own is not None:
             weights[own] = weights.get(own, 0.0) + 1.0
         if terms.is_segmented(word):
+            family = terms.around(word)
             found = _chinese_relatives(terms, word, alone=len(telling) == 1)
         elif word in prefixes:
-            found = _as_one_word(terms, terms.starting_with(word), 1.0)
+            family = terms.starting_with(word)
+            found = _as_one_word(terms, family, 1.0)
         else:
             continue
+        if found and len(family) > _MOST_RELATIVES:
+            unranked.update(family.tolist())
         for term, weight in found.items():
             if term != own:
                 weights[term] = max(weights.get(term, 0.0), weight)
-    return weights
+    return weights, list(unranked.difference(weights))
 
 
 def _chinese_relatives(terms: Terms, word: str, alone: bool) -> dict[int, float]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial, reduce
 from itertools import groupby
 
@@ -14,7 +14,7 @@ from evapp.search import query
 from evapp.search.columns import Columns
 from evapp.search.filters import filter_rows, is_filter
 from evapp.search.phrases import Phrases
-from evapp.search.query import AllOf, AnyOf, Filter, Node, Not, Words
+from evapp.search.query import AllOf, AnyOf, Filter, Group, Node, Not, Words
 from evapp.search.terms import Terms
 
 
@@ -42,20 +42,22 @@ class Matcher:
     def parse(self, text: str) -> AllOf:
         return query.parse(text, partial(is_filter, self.columns))
 
-    def rows(self, node: Node) -> np.ndarray | None:
+    def rows(self, group: Group) -> np.ndarray | None:
         """A mask that mustn't be changed, or None for punctuation, which says nothing."""
-        match node:
-            case Words():
-                return self._word_rows(node)
-            case Filter():
-                return filter_rows(self.columns, node)
-            case Not():
-                mask = self.rows(node.part)
-                return None if mask is None else ~mask
-            case AllOf():
-                return _joined(np.logical_and, map(self.rows, node.parts))
-            case AnyOf():
-                return _joined(np.logical_or, map(self.rows, node.parts))
+        stack = [_Evaluation(group)]
+        while True:
+            match next(stack[-1].waiting, None):
+                case Group() as inner:
+                    stack.append(_Evaluation(inner))
+                case Words() as words:
+                    stack[-1].add(self._word_rows(words))
+                case Filter() as test:
+                    stack[-1].add(filter_rows(self.columns, test))
+                case None:
+                    mask = stack.pop().mask
+                    if not stack:
+                        return mask
+                    stack[-1].add(mask)
 
     def _word_rows(self, node: Words) -> np.ndarray | None:
         words = tuple(self.terms.analyser.words(node.text))
@@ -63,15 +65,15 @@ class Matcher:
             return None
         if node.quoted or not any(map(self.terms.is_segmented, words)):
             return self.phrases.rows(words, node.prefix)
-        masks = list(self._apart(words, node.prefix))
+        apart = reduce(np.logical_and, self._apart(words, node.prefix))
         if len(words) == 1:
-            return masks[0]
+            return apart
         # A document that has these very characters matches, even if they were cut otherwise there.
-        return np.all(masks, axis=0) | self.phrases.rows(words, node.prefix)
+        return apart | self.phrases.rows(words, node.prefix)
 
     def _apart(self, words: tuple[str, ...], prefix: bool) -> Iterator[np.ndarray]:
         """Unquoted Chinese is separate words, as if it had been typed with spaces."""
-        telling = self.terms.telling(list(words))
+        telling = set(self.terms.telling(list(words)))
         for segmented, group in groupby(words, self.terms.is_segmented):
             run = tuple(group)
             if segmented:
@@ -80,7 +82,23 @@ class Matcher:
                 yield self.phrases.rows(run, prefix and run[-1] == words[-1])
 
 
-def _joined(join: np.ufunc, masks: Iterable[np.ndarray | None]) -> np.ndarray | None:
-    present = (mask for mask in masks if mask is not None)
-    first = next(present, None)
-    return None if first is None else reduce(join, present, first)
+class _Evaluation:
+    """A group's mask so far, and the parts that are still to come."""
+
+    def __init__(self, group: Group) -> None:
+        self._group = group
+        self.mask: np.ndarray | None = None
+        # The deepest goes first, or every level above it would hold a mask meanwhile.
+        self.waiting = iter(sorted(group.parts, key=_depth, reverse=True))
+
+    def add(self, mask: np.ndarray | None) -> None:
+        if mask is None:
+            return
+        if self.mask is None:
+            self.mask = ~mask if isinstance(self._group, Not) else mask
+        else:
+            self.mask = self.mask | mask if isinstance(self._group, AnyOf) else self.mask & mask
+
+
+def _depth(node: Node) -> int:
+    return node.depth if isinstance(node, Group) else 0

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+from array import array
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain
 
 import numpy as np
 
 from evapp.engine.workspace import Workspace
-from evapp.search.literals import phrase_pattern
+from evapp.search.literals import FOLDED_AT_ONCE, phrase_pattern, word_patterns
 from evapp.search.query import Words, wanted_words
 from evapp.search.selection import Matcher
 from evapp.search.terms import Terms
@@ -21,13 +24,17 @@ from evapp.text.folding import fold
 WIDTH = 160
 
 Span = tuple[int, int]
+_Phrase = tuple[tuple[tuple[str, ...], ...], bool]
+"""The spellings of each word, and whether the last may go on."""
 
 _ELLIPSIS = "…"
 _LIGATURES = {"ffi": "ﬃ", "ffl": "ﬄ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ"}  # PDFs are full of them
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？；\n]\s*")
 _SPACES = re.compile(r"\s+")
 _WRAP_IN_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff])\r?\n(?=[\u4e00-\u9fff])")
+_NO_SPANS = np.zeros((0, 2), np.int32)
 _LONGEST_PHRASE = 32
+_MOST_TRIALS = 1_000_000  # matches to build a passage around, times words to look for in it
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,8 @@ class Highlighter:
             matcher = Matcher(workspace, snapshot)
             typed = [Words(piece, 0) for piece in query.split()]
             nodes = typed if plain else list(wanted_words(matcher.parse(query)))
-            self._patterns = _patterns(matcher.terms, nodes)
+            self._stems, self._phrases = _sought(matcher.terms, nodes)
+        self._word_patterns = word_patterns(self._stems)
 
     def find(self, text: str) -> list[Span]:
         """Every match, in order. Those that touch are one."""
@@ -59,24 +67,39 @@ class Highlighter:
     def snippet(self, text: str, pages: Sequence[int] = (), width: int = WIDTH) -> Snippet:
         """About `width` characters around the best matches, or else the opening."""
         matches = self._matches(text)
-        spans = np.concatenate(matches)
-        first, last = _best_stretch(matches, width) if len(spans) else (0, 0)
+        first, last = _best_stretch(matches, width) if len(matches[0]) else (0, 0)
         start, end = _passage(text, first, last, width)
-        inside = spans[(spans[:, 0] < end) & (spans[:, 1] > start)].clip(start, end)
-        shown, highlights = _on_one_line(text, start, end, _merged(inside))
+        inside = [spans[(spans[:, 0] < end) & (spans[:, 1] > start)] for spans in matches]
+        shown, highlights = _on_one_line(
+            text, start, end, _merged(np.concatenate(inside).clip(start, end))
+        )
         return Snippet(
             shown, highlights, max(1, bisect_right(pages, first)) if pages else None, start
         )
 
     def _matches(self, text: str) -> list[np.ndarray]:
-        """The spans of each pattern. Folding keeps offsets, so they hold for the original too."""
-        folded = fold(text)
-        found = [[match.span() for match in each.finditer(folded)] for each in self._patterns]
-        return [np.array(spans, np.int64).reshape(-1, 2) for spans in found or [[]]]
+        """The spans of each word, prefix and phrase that the text has, in order.
+
+        Folding keeps offsets, so they hold for the original too.
+        """
+        blocks = range(0, len(text) if self._stems else 0, FOLDED_AT_ONCE)
+        folded = "".join(fold(text[start : start + FOLDED_AT_ONCE]) for start in blocks)
+        # Looking for a phrase's letters is far quicker than making its pattern.
+        possible = (
+            phrase_pattern(words, prefix)
+            for words, prefix in self._phrases
+            if all(any(each in folded for each in spellings) for spellings in words)
+        )
+        found: dict[object, array[int]] = defaultdict(lambda: array("i"))
+        for number, pattern in enumerate(chain(self._word_patterns, possible)):
+            for match in pattern.finditer(folded):
+                found[self._stems.get(match[0], number)].extend(match.span())
+        spans = [np.array(each, np.int32).reshape(-1, 2) for each in found.values()]
+        return [each[each[:, 0].argsort(kind="stable")] for each in spans] or [_NO_SPANS]
 
 
-def _patterns(terms: Terms, nodes: Sequence[Words]) -> list[re.Pattern[str]]:
-    """One for each telling word, and one for each run of words that were typed together."""
+def _sought(terms: Terms, nodes: Sequence[Words]) -> tuple[dict[str, str], list[_Phrase]]:
+    """The telling words' spellings, with their stems; and the prefixes and runs of words."""
     analyser, snapshot = terms.analyser, terms.snapshot
     typed = [(words, node.prefix) for node in nodes if (words := analyser.words(node.text))]
     every = [word for words, _ in typed for word in words]
@@ -84,30 +107,29 @@ def _patterns(terms: Terms, nodes: Sequence[Words]) -> list[re.Pattern[str]]:
     stems = {word: analyser.term(word) for word in every}
     forms = word_lookup.forms(snapshot.db, snapshot.corpus.id, list(stems.values()))
 
-    def spellings(word: str) -> list[str]:
+    def spellings(word: str) -> tuple[str, ...]:
         plain = [word, *forms.get(stems[word], ())]
-        return plain + [
-            reduce(lambda w, pair: w.replace(*pair), _LIGATURES.items(), w) for w in plain
-        ]
+        joined = (reduce(lambda w, pair: w.replace(*pair), _LIGATURES.items(), w) for w in plain)
+        return tuple(dict.fromkeys([*plain, *joined]))
 
-    phrases: list[tuple[list[str], bool]] = []
-    for words, prefix in typed:
-        phrases += [([word], False) for word in words if word in telling]
-        if prefix:
-            phrases.append((words[-1:], True))
-        if 1 < len(words) <= _LONGEST_PHRASE:
-            phrases.append((words, prefix))
-    patterns = (phrase_pattern(list(map(spellings, words)), prefix) for words, prefix in phrases)
-    return list(dict.fromkeys(patterns))
+    spelled = {each: stems[word] for word in stems if word in telling for each in spellings(word)}
+    runs = [(words[-1:], True) for words, prefix in typed if prefix]
+    runs += [(words, prefix) for words, prefix in typed if 1 < len(words) <= _LONGEST_PHRASE]
+    phrases = ((tuple(map(spellings, words)), prefix) for words, prefix in runs)
+    return spelled, list(dict.fromkeys(phrases))
 
 
 def _best_stretch(matches: list[np.ndarray], width: int) -> Span:
     """From the first to the last match of the stretch that has the most different words."""
-    spans = np.concatenate(matches)
+    length = width * 3 // 4  # the rest is for what comes before and after
+    spans = np.concatenate(sorted(matches, key=len))
+    # Of very many stretches, only those that hold the rarest words are tried.
+    rarest = np.sort(spans[: 1 + _MOST_TRIALS // len(matches), 0])
     starts = np.unique(spans[:, 0])
-    reach = starts + width * 3 // 4  # the rest is for what comes before and after
+    starts = starts[rarest.searchsorted(starts + length) > rarest.searchsorted(starts)]
+    reach = starts + length
     scores = np.zeros(len(starts))
-    for found in filter(len, matches):
+    for found in matches:
         times = found[:, 0].searchsorted(reach) - found[:, 0].searchsorted(starts)
         # A word that is all over the document says less about where to look.
         worth = 1 + 1 / len(found)

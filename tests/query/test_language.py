@@ -3,7 +3,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import evapp
-from evapp.search.query import as_value, leaves, parse
+from evapp.search.query import DEEPEST, as_value, leaves, parse
 
 PIECES = [
     *"\"()-*:<>=. \n'“”：（#+\\[%\x00\udcff",
@@ -77,6 +77,10 @@ def test_any_value_can_be_written_in_a_query(value):
         ("(parcel refund) OR running", [1, 3]),
         ("-(refund OR parcel)", [3, 4]),
         ("refund AND parcel", [1]),
+        ("NOT(refund OR parcel)", [3, 4]),
+        ("(refund)OR(lost)", [0, 1, 2]),
+        ("(refund OR lost)(late OR running)", [0, 2]),
+        ("-(late(refund) OR parcel)", [3, 4]),
         ("refund OR", [0, 1]),
         ("(refund -", [0, 1]),
         ("refund !!!", [0, 1]),
@@ -131,3 +135,35 @@ def test_a_long_query_is_answered(holding):
     found = holding("refund", "利率")
     assert found(" OR ".join(f"word{number}" for number in range(2000)) + " OR refund") == [0]
     assert found('"' + "央行下调利率" * 200) == []
+
+
+@pytest.mark.parametrize("depth", [21, 1001, DEEPEST - 1])
+def test_brackets_keep_their_meaning_at_any_depth(holding, project, depth):
+    found = holding("red", "blue", "red blue", "green", "blue green")
+    assert found("(" * depth + "(red blue) OR green" + ")" * depth) == [2, 3, 4]
+    negated = "-(" * depth + "red OR green" + ")" * depth
+    assert found(negated) == [1]
+    alternating = "(green OR (blue AND " * (depth // 2) + "red" + "))" * (depth // 2)
+    assert found(alternating) == [2, 3, 4]
+    assert {hit.id for hit in project.search(alternating)} == {"2", "3", "4"}
+    assert project.suggest("(" * depth + "grean") == "(" * depth + "green"
+
+
+def test_deeper_brackets_are_refused(tickets, run):
+    query = "(" * (DEEPEST + 1) + "refund"
+    for command in ["search", query], ["count", "--where", query]:
+        assert "more than 10,000 deep" in run(*command, status=2).stderr
+
+
+def test_a_field_may_have_a_long_name(holding):
+    question = "How satisfied were you" + " with the service" * 10
+    found = holding({question: "very"}, {question: "hardly"})
+    assert found(question.replace(" ", "_") + ":very") == [0]
+
+
+@pytest.mark.parametrize("mode", ["keyword", "hybrid"])
+def test_a_search_finds_even_the_rarest_words_of_a_prefix(holding, project, mode):
+    holding(*(f"part{number}" for number in range(100)), "part99 spare", "whole")
+    hits = project.search("part* -spare", 200, mode=mode)
+    assert sorted(int(hit.id) for hit in hits) == list(range(100))
+    assert project.search("part* -spare", 10, mode=mode, offset=60) == hits[60:70]
