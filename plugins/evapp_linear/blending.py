@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
+from threadpoolctl import threadpool_limits
 
 from evapp.api import Context, Examples, Learned
 from evapp_linear.bayes import fit_bayes
@@ -42,10 +43,12 @@ def fit_blend(examples: Examples, context: Context, using_name: str) -> Learned:
     blending = bool(validation.folds) and not examples.multi
     if blending and len(pool):
         pool_dense = dense_features(pool_sparse, word_vectors, using, pool)
-        fit = learn_from_pool(
-            Features(sparse, dense), examples.targets, Features(pool_sparse, pool_dense)
-        )
-        members["pool"] = validation.member(features, fit)
+        # At these sizes BLAS's threads gain little, and on a busy machine they wait for each other.
+        with threadpool_limits(1):
+            fit = learn_from_pool(
+                Features(sparse, dense), examples.targets, Features(pool_sparse, pool_dense)
+            )
+            members["pool"] = validation.member(features, fit)
     elif blending and not issparse(members["svm"].weights.sparse):
         members["bayes"] = validation.member(
             features, lambda rows: fit_bayes(features.take(rows), examples.targets[rows])

@@ -1,47 +1,43 @@
-"""With very many labels, finds the few documents and features that matter to some of them."""
+"""With many labels, chooses the few documents that each group of labels learns from.
+
+Most documents are plainly no example of a label, and a support vector machine ignores those. So a
+group's work can follow the number of its own examples, and not that of all the documents.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
-from evapp_linear.weights import Features
+FEWEST_NEGATIVES = 1000
+NEGATIVES_AN_EXAMPLE = 2
+EVEN_SHARE = 0.1
+"""Of the mean loss, added to every document's, as a first fit can overlook any of them."""
+_SCALING_ROUNDS = 8
 
-FEWEST_NEGATIVES = 8000
-_TELLING_FEATURES = 64
+
+def sample_shares(
+    targets: np.ndarray, roughly: Callable[[np.ndarray], np.ndarray], random: np.random.Generator
+) -> np.ndarray:
+    """How many documents each one stands for; 0 if it is left out.
+
+    Examples stand for themselves. The rest are drawn by their loss under a first, rough fit:
+    `roughly` takes shares to learn from, and gives every document's scores.
+    """
+    negative = ~targets.any(axis=1)
+    wanted = max(FEWEST_NEGATIVES, NEGATIVES_AN_EXAMPLE * int((~negative).sum()))
+    shares = np.ones(len(targets), np.float32)
+    if 3 * wanted < 2 * negative.sum():  # or the first fit would cost more than it saves
+        shares[negative] = _draw(np.ones(negative.sum()), wanted // 2, random)
+        loss = np.square((1 + roughly(shares)).clip(min=0)).sum(axis=1)[negative]
+        shares[negative] = _draw(loss + (EVEN_SHARE * loss.mean() or 1), wanted, random)
+    return shares
 
 
-class Sampler:
-    def __init__(self, features: Features, held_out: np.ndarray, seed: int) -> None:
-        self._features, self._held_out, self._seed = features, held_out, seed
-        self._by_feature = features.sparse.T.tocsr()
-        self._mean = self._by_feature.sum(axis=1) / len(features)
-
-    def shares(self, targets: np.ndarray, salt: int) -> np.ndarray:
-        """How many documents each one stands for; 0 if it is left out.
-
-        Those that have one of these labels, or come nearest to one, stand for themselves.
-        """
-        certain = np.asarray(targets.any(axis=1))
-        half = max(FEWEST_NEGATIVES // 2, certain.sum())
-        if 3 * half >= len(targets):
-            return np.ones(len(targets), np.float32)
-        for label in targets.T:
-            examples = np.setdiff1d(np.flatnonzero(label), self._held_out, assume_unique=True)
-            if len(examples):
-                nearness = self._nearness(examples)
-                nearness[examples] = -np.inf
-                each = half // targets.shape[1]
-                certain[np.argpartition(nearness, -each)[-each:]] = True
-        rate = half / (~certain).sum()
-        drawn = np.random.default_rng([self._seed, salt]).random(len(targets)) < rate
-        return np.where(certain, 1, drawn / rate).astype(np.float32)
-
-    def _nearness(self, examples: np.ndarray) -> np.ndarray:
-        """Each document's likeness to the examples, by the features that mark them out."""
-        features = self._features
-        if not features.sparse.shape[1]:
-            return features.dense @ features.dense[examples].mean(axis=0)
-        excess = features.sparse[examples].sum(axis=0) / len(examples) - self._mean
-        above = np.flatnonzero(excess > 0)
-        telling = above[np.argsort(excess[above])[-_TELLING_FEATURES:]]
-        return excess[telling] @ self._by_feature[telling]
+def _draw(weights: np.ndarray, wanted: int, random: np.random.Generator) -> np.ndarray:
+    """Importance sampling: about so many get the inverse of their chance, and the rest get 0."""
+    chances = weights / weights.sum()
+    for _ in range(_SCALING_ROUNDS):  # what the certain ones can't use goes to the others
+        chances = (chances * (wanted / chances.sum())).clip(max=1)
+    return (random.random(len(chances)) < chances) / chances

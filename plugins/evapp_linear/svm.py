@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import partial
 from threading import Event
 
 import numpy as np
@@ -15,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from evapp.api import Cancelled
 from evapp.api.matrices import with_data
-from evapp_linear.sampling import Sampler
+from evapp_linear.sampling import sample_shares
 from evapp_linear.solver import Problem, solve
 from evapp_linear.validation import Member, Validation
 from evapp_linear.weights import Features, as_array, side_by_side
@@ -24,15 +25,25 @@ MOST_LABELS_A_GROUP = 64
 MOST_CELLS_A_GROUP = 4_000_000
 """Documents times labels. With MOST_THREADS, it bounds the memory of training."""
 MOST_THREADS = 4
+MOST_LABELS = 100
 MOST_CELLS = 30_000_000
-"""Documents times labels. Beyond it, each group learns from a sample of the documents."""
+"""Documents times labels. Beyond either, each group learns from a sample of the documents."""
 SAMPLED_GROUP = 16
+ROUGH_STEPS = 4
 STEPS = 18
 WARM_STEPS = 10
 PRIOR_DOCUMENTS = 10
 """How many documents' worth of doubt goes into a label's feature frequencies."""
 PLAIN_SHARE = 0.2
 """The part of a feature's emphasis that doesn't depend on the label."""
+
+
+class _Fold:
+    """Held-out documents, and how many of the others have each sparse feature."""
+
+    def __init__(self, rows: np.ndarray, features: Features, holders: np.ndarray) -> None:
+        self.rows, self.features = rows, features
+        self.holders = holders - _holders(features.sparse)
 
 
 @dataclass
@@ -49,10 +60,13 @@ class Machines:
     steps: int = STEPS
 
     def fit(self, validation: Validation, progress: Callable[[int, int], None]) -> Member:
-        sampled = math.prod(self.targets.shape) > MOST_CELLS
-        sampler = Sampler(self.features, validation.rows, self.seed) if sampled else None
+        documents, labels = self.targets.shape
+        sampled = labels > MOST_LABELS or documents * labels > MOST_CELLS
         groups = self._groups(sampled)
-        total = len(groups) * (len(validation.folds) * self.steps + self._final_steps(validation))
+        holders = _holders(self.features.sparse)
+        folds = [_Fold(rows, self.features.take(rows), holders) for rows in validation.folds]
+        steps = len(folds) * self.steps + self._final_steps(folds)
+        total = len(groups) * steps
         ticks: list[None] = []
         stop = Event()
 
@@ -64,7 +78,9 @@ class Machines:
         # SciPy's products release the GIL. BLAS's own threads would only fight ours.
         with threadpool_limits(1), ThreadPoolExecutor(_threads()) as pool:
             try:
-                jobs = [pool.submit(self._fit_group, g, validation, sampler, tick) for g in groups]
+                jobs = [
+                    pool.submit(self._fit_group, g, folds, holders, sampled, tick) for g in groups
+                ]
                 while wait(jobs, timeout=0.1).not_done:
                     progress(len(ticks), total)
             finally:
@@ -84,37 +100,54 @@ class Machines:
         # An even number suits two cores, and depends on no machine: results stay the same.
         return np.array_split(np.arange(labels), min(2 * math.ceil(labels / width / 2), labels))
 
-    def _final_steps(self, validation: Validation) -> int:
-        return self.steps * WARM_STEPS // STEPS if validation.folds else self.steps
+    def _final_steps(self, folds: Sequence[_Fold]) -> int:
+        return self.steps * WARM_STEPS // STEPS if folds else self.steps
 
     def _fit_group(
         self,
         labels: np.ndarray,
-        validation: Validation,
-        sampler: Sampler | None,
+        folds: Sequence[_Fold],
+        holders: np.ndarray,
+        sampled: bool,
         tick: Callable[[], None],
     ) -> Member:
         features, targets = self.features, self.targets[:, labels].toarray()
         rows, share = np.arange(len(features)), np.ones(len(features), np.float32)
-        columns = np.arange(features.sparse.shape[1])
-        if sampler:
-            share = sampler.shares(targets, labels[0])
-            rows = np.flatnonzero(share)
+        width = features.sparse.shape[1]
+        columns = np.arange(width)
+        if sampled:
             # A feature that no example of these labels has could only get a small negative weight.
-            columns = np.flatnonzero(np.bincount(features.sparse[targets.any(axis=1)].indices))
+            columns = np.flatnonzero(_holders(features.sparse[targets.any(axis=1)]))
+            roughly = partial(self._rough_scores, targets, columns, holders)
+            share = sample_shares(targets, roughly, np.random.default_rng([self.seed, labels[0]]))
+            rows = np.flatnonzero(share)
             features, targets, share = features.take(rows, columns), targets[rows], share[rows]
 
         held_out, coefficients = [np.zeros((0, len(labels)), np.float32)], None
-        for fold in validation.folds:
-            problem = self._problem(features, targets, share * ~np.isin(rows, fold))
+        for fold in folds:
+            rest = share * ~np.isin(rows, fold.rows)
+            problem = self._problem(features, targets, rest, fold.holders[columns])
             coefficients = solve(problem, self.steps, tick=tick)
-            held_out.append(problem.weights(coefficients).scores(self.features.take(fold, columns)))
-        problem = self._problem(features, targets, share)
-        coefficients = solve(problem, self._final_steps(validation), coefficients, tick)
-        shape = self.features.sparse.shape[1], self.targets.shape[1]
+            held_out.append(
+                problem.weights(coefficients).widened(width, columns).scores(fold.features)
+            )
+        problem = self._problem(features, targets, share, holders[columns])
+        coefficients = solve(problem, self._final_steps(folds), coefficients, tick)
+        shape = width, self.targets.shape[1]
         return Member(problem.weights(coefficients).part_of(shape, columns), np.vstack(held_out))
 
-    def _problem(self, features: Features, targets: np.ndarray, share: np.ndarray) -> Problem:
+    def _rough_scores(
+        self, targets: np.ndarray, columns: np.ndarray, holders: np.ndarray, share: np.ndarray
+    ) -> np.ndarray:
+        rows = np.flatnonzero(share)
+        features = self.features.take(rows, columns)
+        problem = self._problem(features, targets[rows], share[rows], holders[columns])
+        weights = problem.weights(solve(problem, ROUGH_STEPS))
+        return weights.widened(len(holders), columns).scores(self.features)
+
+    def _problem(
+        self, features: Features, targets: np.ndarray, share: np.ndarray, holders: np.ndarray
+    ) -> Problem:
         positives = targets * share[:, None]
         sizes = positives.sum(axis=0).clip(min=1)
         # Rare labels count for more: as much as all the rest where each label stands alone, and
@@ -124,17 +157,29 @@ class Machines:
         else:
             boost = np.sqrt(share.sum() / self.targets.shape[1] / sizes)
         importance = share[:, None] + positives * (boost - 1).clip(min=0)
-        emphasis = _emphasis(features.sparse, positives, share) if self.emphasise else None
+        emphasis = (
+            _emphasis(features.sparse, positives, holders, share.sum()) if self.emphasise else None
+        )
         return Problem(features, targets, importance, self.cost, emphasis)
 
 
-def _emphasis(features: csr_array, positives: np.ndarray, share: np.ndarray) -> np.ndarray:
-    """The size of each feature's naive Bayes log ratio, much as in Wang and Manning's NBSVM."""
+def _holders(features: csr_array) -> np.ndarray:
+    """How many documents have each feature."""
+    return np.bincount(features.indices, minlength=features.shape[1]).astype(np.float32)
+
+
+def _emphasis(
+    features: csr_array, positives: np.ndarray, holders: np.ndarray, total: np.float32
+) -> np.ndarray:
+    """The size of each feature's naive Bayes log ratio, much as in Wang and Manning's NBSVM.
+
+    `holders` counts all the documents: in a sample, any rare feature looks telling.
+    """
     present = with_data(features, np.ones_like(features.data)).T
     sparse_positives = csr_array(positives)
-    holders = (present @ share)[:, None]
+    holders = holders[:, None]
     inside = as_array(present @ positives)
-    sizes, total = positives.sum(axis=0), share.sum()
+    sizes = positives.sum(axis=0)
     prior = PRIOR_DOCUMENTS * holders.clip(min=1) / total.clip(min=1)
     emphasis = (inside + prior) / ((holders - inside).clip(min=0) + prior)
     emphasis *= (total - sizes + PRIOR_DOCUMENTS) / (sizes + PRIOR_DOCUMENTS)

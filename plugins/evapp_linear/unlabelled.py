@@ -6,6 +6,7 @@ from the guesses, and so gets weights for the many words that no labelled docume
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -22,6 +23,7 @@ MOST_LABELS = 200
 MOST_DOCUMENTS = 12_000
 MOST_COUNTS = 2_000_000
 """Bounds on the pool: its documents, and their distinct words in all."""
+COMPARED_AT_ONCE = 2000
 TEMPERATURE = 0.07
 """A lead of this much in the teacher's scores makes a guess e times as likely."""
 BALANCE = 0.5
@@ -48,19 +50,30 @@ def learn_from_pool(
 ) -> Callable[[np.ndarray], Weights]:
     """A function that learns from the pool, and from the labels of the rows that it is given."""
     known, unknown = (Vectors(unit(f.sparse), unit(f.dense)) for f in (labelled, pool))
-    among, to_examples = likeness(known, known), likeness(unknown, known)
+    teacher = Ridge(likeness(known, known), targets.toarray())
+    blocks = np.array_split(np.arange(len(pool)), math.ceil(len(pool) / COMPARED_AT_ONCE))
+    to_examples = np.vstack([likeness(unknown.take(rows), known) for rows in blocks])
     unused = np.zeros((pool.dense.shape[1], targets.shape[1]), np.float32)
 
     def fit(rows: np.ndarray) -> Weights:
-        teacher = Ridge(among[np.ix_(rows, rows)], targets[rows].toarray())
-        guesses = _balanced(teacher.scores(to_examples[:, rows]), teacher.targets.sum(axis=0) + 1)
-        mass = unknown.words.T @ guesses + EXAMPLE_WEIGHT * (known.words[rows].T @ teacher.targets)
+        taught = teacher.targets[rows]
+        guesses = _balanced(to_examples @ _coefficients(teacher, rows), taught.sum(axis=0) + 1)
+        mass = unknown.words.T @ guesses + EXAMPLE_WEIGHT * (known.words[rows].T @ taught)
         weights = log_frequencies(mass, SMOOTHING)
         # On the scale of other members, whose best label scores about 1.
         weights /= max((pool.sparse @ weights).max(axis=1).mean(), 1e-6)
         return Weights(weights, unused, np.zeros(targets.shape[1], np.float32))
 
     return fit
+
+
+def _coefficients(teacher: Ridge, rows: np.ndarray) -> np.ndarray:
+    """As if it had learned from only these rows, without inverting their likeness again."""
+    out = np.delete(np.arange(len(teacher.targets)), rows)
+    inverse, coefficients = teacher.inverse, teacher.coefficients
+    return coefficients - inverse[:, out] @ np.linalg.solve(
+        inverse[np.ix_(out, out)], coefficients[out]
+    )
 
 
 def _balanced(scores: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -52,6 +52,14 @@ class Weights:
         dense = self.dense / spread
         return Weights(self.sparse, dense, self.bias - centre @ dense)
 
+    def widened(self, total: int, features: np.ndarray) -> Weights:
+        """For so many sparse features, of which these weights are for only some."""
+        if len(features) == total:
+            return self
+        whole = np.zeros((total, len(self.bias)), np.float32)
+        whole[features] = self.sparse
+        return Weights(whole, self.dense, self.bias)
+
     def part_of(self, shape: tuple[int, int], features: np.ndarray) -> Weights:
         """As part of a model of so many sparse features and labels, pruned if that is large.
 
@@ -60,9 +68,7 @@ class Weights:
         total, labels = shape
         kept = max(MOST_WEIGHTS // labels, FEWEST_WEIGHTS_A_LABEL)
         if total <= kept:
-            whole = np.zeros((total, len(self.bias)), np.float32)
-            whole[features] = self.sparse
-            return Weights(whole, self.dense, self.bias)
+            return self.widened(total, features)
         by_label = np.ascontiguousarray(self.sparse.T)
         if len(features) > kept:
             sizes = np.abs(by_label)

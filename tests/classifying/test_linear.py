@@ -9,6 +9,7 @@ from evapp_linear import sampling, svm, weights
 from evapp_linear.bayes import SMOOTHING, fit_bayes
 from evapp_linear.neighbours import closeness
 from evapp_linear.solver import BIAS_FEATURE, Problem, solve
+from evapp_linear.unlabelled import learn_from_pool
 from evapp_linear.validation import Validation, choose_shares
 from evapp_linear.weights import Features
 
@@ -81,14 +82,49 @@ def test_sampling_and_pruning_for_many_labels_cost_little_accuracy(monkeypatch):
         return held_out, final, member.weights.sparse
 
     *whole, _ = accuracy()
-    monkeypatch.setattr(svm, "MOST_CELLS", 0)
-    monkeypatch.setattr(svm, "SAMPLED_GROUP", 8)
+    monkeypatch.setattr(svm, "MOST_LABELS", 0)
+    monkeypatch.setattr(svm, "SAMPLED_GROUP", 4)
     monkeypatch.setattr(sampling, "FEWEST_NEGATIVES", 1000)
     monkeypatch.setattr(weights, "MOST_WEIGHTS", 0)
     monkeypatch.setattr(weights, "FEWEST_WEIGHTS_A_LABEL", 70)
     *lean, kept = accuracy()
     assert issparse(kept) and kept.nnz == 40 * 70
     assert lean == pytest.approx(whole, abs=0.03)
+
+
+def test_work_follows_the_examples_and_not_documents_times_labels(monkeypatch):
+    cells = []
+
+    def counting(problem, steps, *rest, **named):
+        cells[-1] += problem.targets.size * steps
+        return solve(problem, steps, *rest, **named)
+
+    monkeypatch.setattr(svm, "solve", counting)
+    for labels in 250, 1000:
+        features, targets = made_up(10 * labels, labels)
+        cells.append(0)
+        svm.Machines(features, csr_array(targets), False, 0).fit(Validation(0, []), quiet)
+    assert cells[1] < 5 * cells[0]
+
+
+def test_a_sample_keeps_the_examples_and_their_rivals_and_stands_for_all():
+    targets, scores = np.zeros((20_000, 2), bool), np.full((20_000, 2), -1.5)
+    targets[:50, 0], scores[50:150, 1] = True, 0
+    shares = sampling.sample_shares(targets, lambda _: scores, np.random.default_rng(0))
+    assert (shares[:150] == 1).all()
+    assert np.count_nonzero(shares) < 1200
+    assert shares.sum() == pytest.approx(20_000, rel=0.1)
+
+
+def test_the_pools_teacher_owes_nothing_to_held_out_labels():
+    features, _ = made_up(400)
+    labelled, pool = features.take(np.arange(100)), features.take(np.arange(100, 400))
+    targets = np.eye(4, dtype=bool)[np.arange(100) % 4]
+    changed = np.vstack([np.roll(targets[:20], 1, axis=1), targets[20:]])
+    first, second = (learn_from_pool(labelled, csr_array(t), pool) for t in (targets, changed))
+    rest, every = np.arange(20, 100), np.arange(100)
+    assert first(rest).sparse == pytest.approx(second(rest).sparse, abs=1e-3)
+    assert first(every).sparse != pytest.approx(second(every).sparse, abs=1e-2)
 
 
 def test_cancelling_stops_the_threads():
