@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from evapp.search.terms import Terms
 from evapp.store.segments import COUNT_BITS, Segment
 
 _FEW_TERMS = 64  # with more, one pass over a segment's postings beats a look-up for each
+_TOKENS_KEPT = 40_000_000
 
 
 class Step(NamedTuple):
@@ -37,6 +38,9 @@ class Phrases:
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
         self._segments = [(each, each.read("keys") > 0) for each in terms.snapshot.segments]
+        segments = terms.snapshot.segments
+        ends = accumulate(each.size for each in segments)
+        self._keeping = {s.id for s, end in zip(segments, ends, strict=True) if end <= _TOKENS_KEPT}
         self.rows = lru_cache(32)(self._rows)
 
     @classmethod
@@ -83,12 +87,16 @@ class Phrases:
         if 4 * len(candidates) > slots:
             candidates = np.arange(slots)  # picking out so many costs more than walking the rest
         if len(candidates):
-            # A segment keeps the chunks that it reads, and a few candidates can touch them all.
-            passing = Segment(
+            matches[candidates[_walk(self._tokens(segment, candidates), parts, end)]] = True
+        return matches
+
+    def _tokens(self, segment: Segment, slots: np.ndarray) -> Tokens:
+        """A segment keeps the chunks that it reads, and a few slots can touch nearly all."""
+        if segment.id not in self._keeping:
+            segment = Segment(
                 self._terms.snapshot.db, segment.id, segment.first_serial, segment.size
             )
-            matches[candidates[_walk(passing.tokens(candidates), parts, end)]] = True
-        return matches
+        return segment.tokens(slots)
 
     def _steps(self, words: tuple[str, ...], prefix: bool, quoted: bool) -> tuple[list[Step], int]:
         """The steps in order, and the place where the phrase ends."""

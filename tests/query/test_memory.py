@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from evapp.search import ranking
+from evapp.search import phrases, ranking
 
 
 def peak(call, *arguments, **named):
@@ -22,6 +22,17 @@ def test_a_long_phrase_of_common_words_takes_no_more_than_a_short_one(holding, p
     assert found('"of the of"') == [0]
     short, long = (peak(project.count, '"' + "of the " * times) for times in (2, 100))
     assert long < 2 * short
+
+
+def test_a_phrase_does_not_keep_a_large_corpus_in_memory(holding, project, monkeypatch):
+    monkeypatch.setattr(phrases, "_TOKENS_KEPT", 0)
+    holding(*("word " * 200 + ("late refund" if n % 60 == 0 else "") for n in range(5000)))
+    project.count("late")
+    tracemalloc.start()
+    assert project.count('"late refund"') == 84
+    kept = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert kept < 5000 * 200  # of 4 bytes a word
 
 
 def test_a_snippet_takes_a_small_multiple_of_its_document(holding, project):
