@@ -12,6 +12,13 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(_stand_in, text)
 
 
+def printable_json(encoded: bytes) -> bytes:
+    """The same JSON, with escapes for the codes that its rules let through as they are."""
+    if encoded.isascii() and b"\x7f" not in encoded:
+        return encoded
+    return _UNSAFE.sub(lambda code: f"\\u{ord(code[0]):04x}", encoded.decode()).encode()
+
+
 def one_line(text: str, most: int | None = None) -> str:
     """Printable, with runs of white space closed up, and cut to `most` characters."""
     line = " ".join(printable(text).split())

@@ -17,13 +17,14 @@ from sklearn.utils.validation import check_is_fitted
 
 import evapp
 from evapp.api import Matrix, Record
+from evapp.engine.sharing import as_file
 from evapp.project import Project
 
 Options = Mapping[str, Any] | None
 
 
 class _TextEstimator(BaseEstimator):
-    """What it learned is the bytes of a project file, so it can be copied and sent to workers."""
+    """What it learned is the bytes of an exported model, to copy and send to workers."""
 
     language: str
     project_: bytes
@@ -40,8 +41,6 @@ class _TextEstimator(BaseEstimator):
             if left_out := project.add(list(records), index=False).left_out:
                 raise ValueError(str(left_out[0]))
             yield project
-            project.close()
-            self.project_ = project.path.read_bytes()
 
     @contextmanager
     def _fitted(self) -> Iterator[Project]:
@@ -64,7 +63,9 @@ class TextVectorizer(TransformerMixin, _TextEstimator):
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         with self._fitting(map(Record, _texts(X))) as project:
-            project.index(self.using, self.options, seed=self.seed)
+            workspace = project._workspace
+            fitted = workspace.representations.index(self.using, self.options, self.seed)
+            self.project_ = as_file(workspace, fitted.artifact, None, ())
         return self
 
     def transform(self, X: Iterable[str]) -> Matrix:
@@ -103,7 +104,9 @@ class TextClassifier(ClassifierMixin, _TextEstimator):
         )
         with self._fitting([*labelled, *map(Record, _texts(unlabelled))]) as project:
             project.configure(labels_each="several" if self.multi_ else "one")
-            project.train(self.classifier, self.using, self.options, seed=self.seed)
+            model = project.train(self.classifier, self.using, self.options, seed=self.seed)
+            model.export(path := project.path.with_name("model"))
+            self.project_ = path.read_bytes()
         return self
 
     def predict_proba(self, X: Iterable[str]) -> np.ndarray:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module, metadata, util
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 import pluggy
 
 from evapp.api import API_VERSION, EvappError, Option, PluginError, Spec, UsageError, hooks
+from evapp.text.encodings import detect_encoding
 
 HOOKS = {
     "reader": "evapp_readers",
@@ -30,6 +31,13 @@ class Component:
     kind: str
     spec: Spec
     plugin: str
+    package: metadata.Distribution | None = None
+    """None if it is bundled: what those have stored stays good in every later release."""
+
+    @cached_property
+    def version(self) -> str:
+        """What it learned under another is stale."""
+        return self.spec.version or (self.package.version if self.package else "")
 
     @property
     def unavailable(self) -> str | None:
@@ -77,10 +85,11 @@ class Registry:
         except pluggy.PluginValidationError:
             manager.unregister(plugin)
             raise
+        package = None if point.name in _bundled() else point.dist
         for kind, hook in HOOKS.items():
             for specs in manager.subset_hook_caller(hook, others)():
                 for spec in specs:
-                    self._admit(Component(kind, spec, point.name))
+                    self._admit(Component(kind, spec, point.name, package))
 
     def _admit(self, component: Component) -> None:
         kind, spec = component.kind, component.spec
@@ -186,8 +195,7 @@ def _read(option: Option, path: Any) -> str:
         return ""
     try:
         content = Path(path).expanduser().read_bytes()
-    except OSError as error:
-        raise UsageError(f"Option {option.name}: can't read {path}: {error.strerror}.") from error
-    import chardet
-
-    return content.decode(chardet.detect(content, max_bytes=len(content))["encoding"] or "utf-8")
+        return content.decode(detect_encoding(content)) if content else ""
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", error)
+        raise UsageError(f"Option {option.name}: can't read {path}: {cause}.") from error

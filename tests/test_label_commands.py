@@ -73,3 +73,28 @@ def test_predictions_say_what_their_labels_mean(catalogue, run):
 
 def test_an_id_may_be_a_numpy_integer(catalogue):
     assert catalogue.label(np.int64(3), "x") == 1
+
+
+def test_labelling_all_hits_leaves_a_one_label_corpus_as_one(project, run):
+    texts = {"a": "late parcel", "b": "lost parcel", "c": "empty parcel"}
+    project.add([{"id": id, "text": text} for id, text in texts.items()], index=False)
+    project.label("a", "slow")
+    project.label("b", [])
+
+    def labels():
+        return [project.show(id).labels for id in texts]
+
+    said = run("label", "add", "--where", "parcel", "post", status=1).stderr
+    assert "Leaving 2 hits" in said and "to 1 document" in said
+    run("label", "add", "--where", "parcel", "post", "--yes")
+    assert (labels(), project.status().labels_each) == ([("slow",), (), ("post",)], "one")
+    run("label", "add", "--where", "parcel", "post", "--replace", "--yes")
+    assert labels() == [("post",)] * 3
+    project.configure(labels_each="several")
+    assert project.label_matching("late", "slow") == 1
+    assert labels()[0] == ("post", "slow")
+
+
+def test_a_second_label_that_changes_the_kind_of_corpus_is_pointed_out(project, run):
+    project.add([{"id": "a", "text": "late parcel", "labels": "slow"}], index=False)
+    assert "now take several" in run("label", "add", "a", "post").stderr

@@ -116,10 +116,14 @@ def test_a_file_never_overrides_a_later_decision(project):
     assert project.import_labels([{"id": "a", "labels": ["file"]}], overwrite=True).changed == 1
 
 
-def test_a_changed_document_keeps_its_labels(four):
-    four.label("a", "x")
-    four.add([{"id": "a", "text": "rewritten"}], update=True, index=False)
-    assert (four.show("a").text, four.show("a").labels) == ("rewritten", ("x",))
+def test_an_update_keeps_labels_through_an_edit_and_off_an_unrelated_text(four):
+    four.add([{"id": "e", "text": "my parcel is late"}], index=False)
+    four.label("e", "x")
+    four.add([{"id": "e", "text": "My parcel is late again"}], update=True, index=False)
+    assert (four.show("e").text, four.show("e").labels) == ("My parcel is late again", ("x",))
+    report = four.add([{"id": "e", "text": "rewritten"}], update=True, index=False)
+    assert (four.show("e").text, four.show("e").labels) == ("rewritten", ())
+    assert [four.show(id).labels for id in report.set_aside] == [("x",)]
 
 
 def test_one_double_tag_does_not_make_a_corpus_multi_label(project):

@@ -42,6 +42,8 @@ class ProjectModel(RuleBasedStateMachine):
 
     @rule(texts=st.dictionaries(IDS, TEXTS, min_size=1))
     def add_or_replace(self, texts):
+        # Each is an edit of any other with its id: test_identity.py has the rest.
+        texts = {id: f"{id * 80} {text}" for id, text in texts.items()}
         records = [{"id": id, "text": text} for id, text in texts.items()]
         self.project.add(records, update=True, index=False)
         self.texts |= texts

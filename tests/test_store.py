@@ -62,7 +62,7 @@ def test_many_small_adds_leave_few_segments(project):
 def test_a_reader_keeps_its_documents_while_another_writes(project):
     project.add(records(range(5)), index=False)
     with project._workspace.reading() as snapshot, evapp.open(project.path) as other:
-        other.remove(["0", "1", "2", "3"])
+        other.add(records(range(4), "other"), update=True, index=False)
         assert snapshot.view().counts.sum() == 15
         assert snapshot.ids([0]) == ["0"]
     assert_index_matches_documents(project)

@@ -67,6 +67,8 @@ class Spec:
     extensions: tuple[str, ...] = ()
     """For readers and writers: the file endings that it handles, such as ".csv"."""
     api_version: int = API_VERSION
+    version: str = ""
+    """Change it when stored states or vectors no longer hold. By default, its package's version."""
 
 
 class Trait:

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING
 import click
 
 from evapp.cli.common import PATH, json_option, pass_project, plugin_options
-from evapp.cli.output import notice, print_json, print_table, report_left_out, say
+from evapp.cli.output import (
+    notice,
+    print_json,
+    print_table,
+    report_differences,
+    report_left_out,
+    say,
+)
 from evapp.cli.reading import read_options
 from evapp.display import counted, one_line
 
@@ -25,7 +32,7 @@ _FILES_LISTED = 20
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @click.option("--dry-run", is_flag=True, help="Show what would be added, and change nothing.")
 @click.option("--index/--no-index", default=True, help="Update the default representation.")
-@click.option("--update", is_flag=True, help="Replace texts that came from other files.")
+@click.option("--update", is_flag=True, help="Let a record replace the document of its id.")
 @read_options
 @click.option("--include", multiple=True, metavar="PATTERN", help="In folders, only these files.")
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="In folders, not these.")
@@ -66,6 +73,7 @@ def add_command(
         _print_report(report, dry_run)
     for remark in _remarks(report):
         notice(remark)
+    report_differences(report.relabelled)
     report_left_out(report.left_out)
 
 
@@ -90,12 +98,17 @@ def _print_report(report: AddReport, dry_run: bool) -> None:
 def _remarks(report: AddReport) -> list[str]:
     counts = {
         "Labelled": report.labelled,
-        "Moved, with any labels": report.moved,
+        "Under a new id or path, with any labels": report.moved,
         "Without words": report.empty,
         "Same text as another": report.repeated,
         "Kept your labels over the file's": report.labels_kept,
     }
     remarks = [" ".join(f"{what}: {count:,}." for what, count in counts.items() if count)]
+    if aside := report.set_aside:
+        remarks.append(
+            f"Other records have taken the ids of {counted(len(aside), 'document')}. They stay, "
+            f"with any labels, under new ids such as {aside[0]}. --json lists them all."
+        )
     if missing := report.missing:
         remarks.append(
             f"The file has gone for {counted(len(missing), 'document')}, such as {missing[0]}. "

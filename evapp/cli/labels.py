@@ -10,7 +10,14 @@ import click
 from evapp.api import NotFound
 from evapp.cli.common import PATH, confirm, json_option, k_option, pass_project, yes_option
 from evapp.cli.evaluating import suspects_command
-from evapp.cli.output import notice, print_json, print_table, report_left_out, say
+from evapp.cli.output import (
+    notice,
+    print_json,
+    print_table,
+    report_differences,
+    report_left_out,
+    say,
+)
 from evapp.cli.querying import nothing_matches
 from evapp.cli.reading import read_options
 from evapp.cli.taxonomy import COMMANDS, noting_new_labels
@@ -36,27 +43,56 @@ for command in (suspects_command, *COMMANDS):
 @label_command.command("add")
 @click.argument("words", nargs=-1, required=True, metavar="[ID] LABEL...")
 @click.option("--where", metavar="QUERY", help="Label every document that matches, in place of ID.")
+@click.option("--replace", is_flag=True, help="With --where: in place of the labels they have.")
 @yes_option
 @pass_project
-def add(project: Project, words: tuple[str, ...], where: str | None, yes: bool) -> None:
+def add(
+    project: Project, words: tuple[str, ...], where: str | None, replace: bool, yes: bool
+) -> None:
     """Add labels to a document, or to every hit of a query.
+
+    Where documents take one label, hits that have another keep it.
 
     Example: evapp label add --where "invoice OR receipt" billing
     """
-    if where is None:
-        with noting_new_labels(project):
+    if where is None and replace:
+        raise click.UsageError("--replace goes with --where. For one document, use `label set`.")
+    took = project.status().labels_each
+    with noting_new_labels(project):
+        if where is None:
             _changed(project.add_labels(words[0], words[1:]))
-        if len(project.show(words[0]).labels) > 1 and project.status().labels_each == "one":
-            notice(
-                "Most documents have one label, so training takes only the first. Replace it with "
-                "`evapp label set`, or run `evapp config --labels-each several`."
-            )
-    elif matching := project.count(where):
-        confirm(f"This would add {', '.join(words)} to {counted(matching, 'document')}.", yes)
-        with noting_new_labels(project):
-            _changed(project.label_matching(where, words))
-    else:
-        nothing_matches(project, where)
+        else:
+            _label_matching(project, where, words, replace, yes)
+    if took == "one" and project.status().labels_each == "several":
+        notice(
+            "Documents now take several labels each. If that isn't meant, run `evapp label undo`, "
+            "and replace a label with `evapp label set`."
+        )
+    elif took == "one" and where is None and len(project.show(words[0]).labels) > 1:
+        notice(
+            "Most documents have one label, so training takes only the first. Replace it with "
+            "`evapp label set`, or run `evapp config --labels-each several`."
+        )
+
+
+def _label_matching(
+    project: Project, query: str, labels: tuple[str, ...], replace: bool, yes: bool
+) -> None:
+    if not (matching := project.count(query)):
+        nothing_matches(project, query)
+        return
+    count = project.label_matching(query, labels, replace=replace, dry_run=True)
+    if count < matching:
+        notice(
+            f"Leaving {counted(matching - count, 'hit')} labelled as before, since documents take "
+            "one label. --replace relabels them; `evapp config --labels-each several` allows both."
+        )
+    if count:
+        instead = ", in place of any other labels" * replace
+        confirm(
+            f"This would add {', '.join(labels)} to {counted(count, 'document')}{instead}.", yes
+        )
+    _changed(project.label_matching(query, labels, replace=replace))
 
 
 @label_command.command("set")
@@ -113,7 +149,7 @@ def note(project: Project, id: str, text: str) -> None:
 
 @label_command.command("import")
 @click.argument("paths", nargs=-1, required=True, type=PATH)
-@click.option("--overwrite", is_flag=True, help="Replace decisions made in evapp too.")
+@click.option("--overwrite", is_flag=True, help="Replace earlier imports and decisions too.")
 @read_options
 @json_option
 @pass_project
@@ -129,14 +165,12 @@ def import_(
         print_json([report])
     else:
         say(
-            f"{report.changed:,} labelled, {report.unchanged:,} unchanged, "
+            f"{report.changed:,} labelled, {report.unchanged:,} unchanged, {report.kept:,} kept, "
             f"{report.without_labels:,} without labels, {len(report.left_out):,} left out."
         )
+    report_differences(report.differences)
     if report.kept:
-        notice(
-            f"Kept the labels of {counted(report.kept, 'document')} decided in evapp. "
-            "Use --overwrite to replace them."
-        )
+        notice("What was decided in evapp or imported before stands. --overwrite replaces it.")
     report_left_out(report.left_out)
 
 

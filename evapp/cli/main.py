@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import gc
+import signal
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -58,6 +59,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "index": "corpora",
         "plugins": "plugins",
         "backup": "upkeep",
+        "restore": "upkeep",
         "check": "upkeep",
     },
 }
@@ -168,4 +170,7 @@ def main() -> None:
     # Bulk work makes millions of small objects and no cycles: looking for them is wasted time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)  # nor is a last search, as the process ends, of any use
-    cli(prog_name="evapp")
+    # As an exception, so that a file that is half written is cleared away.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # On Windows, click would put the names of files in place of a query's `*`.
+    cli(prog_name="evapp", windows_expand_args=False)

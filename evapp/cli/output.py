@@ -10,12 +10,14 @@ import click
 
 from evapp.api import Problem
 from evapp.cli.progress import command_monitor
-from evapp.display import counted, one_line, printable
+from evapp.display import counted, one_line, printable, printable_json
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-_PROBLEMS_SHOWN_ON_A_TERMINAL = 20
+    from evapp.engine.label_log import Difference
+
+_LINES_LISTED_ON_A_TERMINAL = 20
 _PIPED_WIDTH = 200
 
 
@@ -38,7 +40,7 @@ def print_json(items: Iterable[Any]) -> None:
     for item in items:
         if on_terminal:
             monitor.clear()
-        write(orjson.dumps(item, default=_as_json, option=options))
+        write(printable_json(orjson.dumps(item, default=_as_json, option=options)))
     sys.stdout.buffer.flush()
 
 
@@ -85,13 +87,22 @@ def print_facts(facts: Iterable[tuple[str, Any]]) -> None:
 
 def report_left_out(problems: Sequence[Problem]) -> None:
     """List what was left out and, if anything was, exit with status 1."""
-    if not problems:
-        return
-    shown = problems[:_PROBLEMS_SHOWN_ON_A_TERMINAL] if sys.stderr.isatty() else problems
-    notice("\n".join(f"Left out: {problem}" for problem in shown))
-    if hidden := len(problems) - len(shown):
+    if problems:
+        _list([f"Left out: {problem}" for problem in problems])
+        raise click.exceptions.Exit(1)
+
+
+def report_differences(differences: Sequence[Difference]) -> None:
+    if differences:
+        notice(f"The file has other labels for {counted(len(differences), 'document')}.")
+        _list([f"{'Replaced' if each.replaced else 'Kept'} {each}" for each in differences])
+
+
+def _list(lines: Sequence[str]) -> None:
+    shown = lines[:_LINES_LISTED_ON_A_TERMINAL] if sys.stderr.isatty() else lines
+    notice("\n".join(shown))
+    if hidden := len(lines) - len(shown):
         notice(f"And {counted(hidden, 'other')}. Send standard error to a file to list them all.")
-    raise click.exceptions.Exit(1)
 
 
 def _cell(value: Any) -> Any:

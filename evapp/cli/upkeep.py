@@ -1,4 +1,4 @@
-"""evapp backup and evapp check."""
+"""evapp backup, restore and check."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from evapp.cli.common import PATH, confirming, json_option, pass_project, yes_option
-from evapp.cli.output import print_json, say
+from evapp.cli.output import notice, print_json, say
 
 if TYPE_CHECKING:
     from evapp.project import Project
@@ -25,6 +25,22 @@ def backup_command(project: Project, file: Path, yes: bool) -> None:
     """
     confirming(lambda force: project.backup(file, force=force), yes)
     say(f"Copied {project.path} to {file}.")
+
+
+@click.command("restore")
+@click.argument("file", type=PATH)
+@pass_project
+def restore_command(project: Project, file: Path) -> None:
+    """Put a backup in the project's place.
+
+    The file that it replaces is kept beside it, under another name.
+
+    Example: evapp restore copy.db
+    """
+    kept = project.restore(file)
+    say(f"Restored {project.path} from {file}.")
+    if kept:
+        notice(f"The file that was there is now {kept}. Delete it once you are sure.")
 
 
 @click.command("check")

@@ -21,7 +21,7 @@ def check_file(db: Database) -> None:
     if faults := integrity.faults(db):
         raise StorageError(
             f"{db.path} is damaged in a way that evapp can't mend ({faults[0]}). "
-            "Go back to a backup, or save what can be read with `evapp export`."
+            "Run `evapp restore` with a backup, or save what can be read with `evapp export`."
         )
 
 
@@ -32,6 +32,10 @@ def mend_corpus(workspace: Workspace) -> Iterator[str]:
         corpus = workspace.corpus()
         words_whole = integrity.vocabulary_is_whole(db, corpus)
         index_whole = words_whole and _index_is_whole(workspace, corpus)
+        if index_whole:
+            known = np.array(integrity.terms(db, corpus), np.int64)
+            used = (segment.terms for segment in segments.every(db, corpus.id))
+            words_whole = all(np.isin(terms, known).all() for terms in used)
     if not words_whole:
         reanalyse(workspace, corpus.settings)
         yield "The vocabulary was damaged, and has been rebuilt. Run `evapp train` for a new model."

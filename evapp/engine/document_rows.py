@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from evapp.engine.snapshot import Snapshot
 from evapp.engine.views import View
 from evapp.store import artifacts
+from evapp.store.database import Unwritable
 
 if TYPE_CHECKING:
     from evapp.engine.workspace import Workspace
@@ -74,7 +76,8 @@ class DocumentRows:
             monitor.progress(self._task, done, len(rows))
             made = self._make(view)
             if self._artifact and not db.read_only:
-                with db.writing():
+                # Rows that are wanted now are worth having even if there is no room to keep them.
+                with suppress(*[Unwritable] if use else []), db.writing():
                     artifacts.add_block(db, self._artifact, self.snapshot.serials[view.rows], made)
             if use:
                 use(view.rows, made)

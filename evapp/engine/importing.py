@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import numpy as np
 
 from evapp.api import Problem, Record
+from evapp.engine.doubts import Doubts
 from evapp.engine.identity import AddReport, Entry, id_taken, identify, problem_with
 from evapp.engine.indexing import Indexer, batches, one_ahead
 from evapp.engine.known_files import KnownFiles
 from evapp.engine.label_log import Step
+from evapp.engine.settling import Settlement, Settler
 from evapp.engine.workspace import Workspace
 from evapp.store import corpora, decisions, documents, segments, sources
 from evapp.store.bulk import bulk_writing
@@ -25,17 +26,25 @@ from evapp.text.pieces import Analysed
 _PREVIEWED = 5
 
 
-@dataclass
 class Plan:
     """What a batch would do to the corpus as it was at one revision."""
 
-    revision: int
-    entries: list[Entry]
-    stored: dict[str, Version]
-    to_analyse: list[Entry] = field(default_factory=list)
-    new_fields: list[Entry] = field(default_factory=list)
-    unchanged: list[Entry] = field(default_factory=list)
-    refused: dict[str, Problem] = field(default_factory=dict)
+    def __init__(self, revision: int, entries: list[Entry], stored: dict[str, Version]) -> None:
+        self.revision, self.entries, self.stored = revision, entries, stored
+        self.to_analyse: list[Entry] = []
+        self.new_fields: list[Entry] = []
+        self.unchanged: list[Entry] = []
+        self.refused: dict[str, Problem] = {}
+        for entry in entries:
+            old = stored.get(entry.id)
+            if old is None:
+                self.to_analyse.append(entry)
+            elif old.digest == entry.digest and old.fields == entry.fields:
+                self.unchanged.append(entry)
+            elif old.serial == entry.replaces:
+                (self.new_fields if old.digest == entry.digest else self.to_analyse).append(entry)
+            else:  # another process has stored it meanwhile
+                self.refused[entry.id] = problem_with(entry.record, id_taken(entry.id, old.source))
 
     @property
     def accepted(self) -> list[Entry]:
@@ -47,72 +56,76 @@ class Importer:
         self._workspace, self._update = workspace, update
         self.files = KnownFiles(workspace)
         self.report = AddReport()
+        corpus = workspace.find_corpus()
+        had_documents = corpus is not None and corpus.last_serial
+        self._doubts = (
+            Doubts(workspace.db, corpus.id, self.files) if corpus and had_documents else None
+        )
+        self._settlement = Settlement()
 
     def run(self, records: Iterable[Record | Problem], summary: str) -> None:
-        pending = self._batches(records)
+        pending = _batches(identify(records, self.files, self.report))
         first = next(pending, None)
         if first is None:
             return
         workspace = self._workspace
         corpus = workspace.create_corpus()
-        self._indexer = Indexer(workspace.db, corpus.id, workspace.analyser(corpus))
         self._labels = Step(workspace.db, corpus.id, "add", summary)
         self._own_revisions: set[int] = set()
+        self._indexer = Indexer(workspace.db, corpus.id, workspace.analyser(corpus))
         with workspace.analysis_pool(corpus) as self._pool, bulk_writing(workspace.db):
-            for plan, analysed in one_ahead(map(self._start, chain([first], pending))):
-                self._commit(corpus, plan, analysed())
-        self.report.labelled = self._labels.outcome.changed
-        self.report.labels_kept = self._labels.outcome.kept
+            self._store(
+                corpus, (self._plan(each, self._doubts) for each in chain([first], pending))
+            )
+            if self._doubts and self._doubts.entries:
+                with workspace.writing(corpus):
+                    self._settle(self._doubts).apply(workspace.db, corpus.id)
+                self._store(corpus, map(self._plan, _batches(self._settlement.entries)))
+        outcome = self._labels.outcome
+        self.report.labelled, self.report.labels_kept = outcome.changed, outcome.kept
+        self.report.relabelled = [each for each in outcome.differences if each.replaced]
 
     def rehearse(self, records: Iterable[Record | Problem]) -> None:
         """Count what `run` would do to the documents, and write nothing."""
-        corpus, preview = self._workspace.find_corpus(), self.report.preview
-        for entries in self._batches(records):
+        preview = self.report.preview
+        for entries in _batches(identify(records, self.files, self.report)):
             preview += [entry.record for entry in entries[: _PREVIEWED - len(preview)]]
-            self._count(self._plan(corpus, entries) if corpus else Plan(0, entries, {}, entries))
+            self._count(self._plan(entries, self._doubts) if self._doubts else Plan(0, entries, {}))
+        if self._doubts and self._doubts.entries:
+            with self._workspace.db.reading():
+                settlement = self._settle(self._doubts)
+            self._count(Plan(0, settlement.entries, settlement.stored))
 
-    def _batches(self, records: Iterable[Record | Problem]) -> Iterator[list[Entry]]:
-        return batches(identify(records, self.files, self.report), lambda entry: len(entry.whole))
-
-    def _start(self, entries: list[Entry]) -> tuple[Plan, Callable[[], Analysed]]:
-        with self._workspace.db.reading():
-            plan = self._plan(self._workspace.corpus(), entries)
-        return plan, self._pool.submit([entry.whole for entry in plan.to_analyse])
-
-    def _plan(self, corpus: Corpus, entries: list[Entry]) -> Plan:
+    def _plan(self, entries: list[Entry], doubts: Doubts | None = None) -> Plan:
         db = self._workspace.db
-        plan = Plan(corpus.revision, entries, self._versions(corpus, entries))
-        source_ids = sources.ids(db, corpus.id, _paths(entries))
-        for entry in entries:
-            old, record = plan.stored.get(entry.id), entry.record
-            if old is None:
-                plan.to_analyse.append(entry)
-            elif old.digest == entry.digest:
-                same = entry.fields == old.fields or entry.id in self.files.skipped_ids
-                (plan.unchanged if same else plan.new_fields).append(entry)
-            elif self._update or (old.source and old.source == source_ids.get(record.source or "")):
-                plan.to_analyse.append(entry)
-            else:
-                reason = id_taken(entry.id, sources.path_of(db, old.source))
-                plan.refused[entry.id] = problem_with(record, reason)
-        return plan
+        with db.reading():
+            corpus = self._workspace.corpus()
+            stored = documents.versions(db, corpus.id, [entry.id for entry in entries])
+            return Plan(
+                corpus.revision, doubts.sift(entries, stored) if doubts else entries, stored
+            )
 
-    def _versions(self, corpus: Corpus, entries: list[Entry]) -> dict[str, Version]:
-        """What is stored for each entry: under its id or, for a moved file, under its old one."""
-        db, moves = self._workspace.db, self.files.moves
-        ids = [entry.id for entry in entries]
-        stored = documents.versions(db, corpus.id, ids)
-        if not moves:
-            return stored
-        new_ids = {moves[id]: id for id in ids if id in moves}
-        moved = documents.versions(db, corpus.id, list(new_ids))
-        return {new_ids[id]: version for id, version in moved.items()} | stored
+    def _settle(self, doubts: Doubts) -> Settlement:
+        self._workspace.monitor.progress("Comparing with what is stored", 0)
+        settlement = self._settlement = Settler(doubts, self._update).settle()
+        self.report.left_out += settlement.refused
+        self.report.moved += settlement.moved
+        self.report.repeated += settlement.repeated
+        self.report.set_aside += [document.id for document in settlement.set_aside]
+        return settlement
+
+    def _store(self, corpus: Corpus, plans: Iterable[Plan]) -> None:
+        started = ((plan, self._pool.submit([e.whole for e in plan.to_analyse])) for plan in plans)
+        for plan, analysed in one_ahead(started):
+            self._commit(corpus, plan, analysed())
 
     def _commit(self, analysed_as: Corpus, plan: Plan, analysed: Analysed) -> None:
         with self._workspace.writing(analysed_as) as corpus:
+            if corpus.revision not in self._own_revisions:
+                self._indexer.forget_words()  # another process may have removed some
             since = range(plan.revision + 1, corpus.revision + 1)
             if not self._own_revisions.issuperset(since):
-                planned, plan = plan.to_analyse, self._plan(corpus, plan.entries)
+                planned, plan = plan.to_analyse, self._plan(plan.entries)
                 if plan.to_analyse != planned:
                     analysed = self._pool.analyse([entry.whole for entry in plan.to_analyse])
             keys = self._write(corpus, plan, analysed)
@@ -140,7 +153,7 @@ class Importer:
         source_ids = sources.ids(db, corpus.id, paths)
 
         def rows(entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:
-            for id, digest, _, fields, record in entries:
+            for id, digest, _, fields, record, _ in entries:
                 source = source_ids.get(record.source or "")
                 pages = as_json(record.pages) if record.pages else None
                 title, text = record.title, record.text
@@ -158,10 +171,12 @@ class Importer:
     def _follow_renamed_files(self, corpus: Corpus, plan: Plan) -> None:
         """A document whose file has gone now belongs to the file in which it has turned up."""
         homes = {}
-        for id, _, _, _, record in plan.unchanged:
-            old = plan.stored[id]
-            if record.source and (record.whole_file or self.files.has_gone(old.source)):
-                homes[old.key] = record.source
+        for entry in plan.unchanged:
+            old, home = plan.stored[entry.id], entry.record.source
+            if home in (None, old.source):
+                continue
+            if entry.record.whole_file or old.source is None or self.files.has_gone(old.source):
+                homes[old.key] = str(home)
         if sources.reassign(self._workspace.db, corpus.id, homes):
             self._note_change(corpus)
 
@@ -180,13 +195,17 @@ class Importer:
             self._labels.write_notes({key: notes[key] for key in notes if key not in own})
 
     def _count(self, plan: Plan) -> None:
-        report = self.report
-        replaced = sum(entry.id in plan.stored for entry in plan.to_analyse) if plan.stored else 0
-        report.added += len(plan.to_analyse) - replaced
-        report.updated += replaced + len(plan.new_fields)
-        report.unchanged += len(plan.unchanged)
-        report.moved += sum(entry.id in self.files.moves for entry in plan.new_fields)
+        report, revised, replaced = self.report, self._settlement.revised, self._settlement.replaced
+        added = sum(e.id not in plan.stored and e.id not in replaced for e in plan.to_analyse)
+        unchanged = sum(entry.id not in revised for entry in plan.unchanged)
+        report.added += added
+        report.unchanged += unchanged
+        report.updated += len(plan.entries) - len(plan.refused) - added - unchanged
         report.left_out += plan.refused.values()
+
+
+def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    return batches(entries, lambda entry: len(entry.whole))
 
 
 def _paths(entries: list[Entry]) -> list[str]:

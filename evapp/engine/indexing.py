@@ -32,6 +32,9 @@ class Indexer:
         self._db, self._corpus, self._analyser = db, corpus, analyser
         self._terms: dict[str, int] = {}
 
+    def forget_words(self) -> None:
+        self._terms.clear()
+
     @contextmanager
     def appending(
         self, keys: Sequence[int], serials: Sequence[int], analysed: Analysed

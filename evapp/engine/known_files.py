@@ -1,9 +1,9 @@
-"""What a corpus remembers of files: which are unchanged, which have moved and which are gone."""
+"""What a corpus remembers of files: which are unchanged, and which are gone."""
 
 from __future__ import annotations
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 from evapp.api import Record
 from evapp.engine.workspace import Workspace
 from evapp.store import documents, sources
-from evapp.store.sources import WholeFile
+from evapp.store.documents import Version
 
 
 class KnownFiles:
@@ -22,10 +22,7 @@ class KnownFiles:
         self._corpus = workspace.find_corpus()
         self.skipped: dict[str, int] = {}
         """The files that needn't be read, each with its number of documents."""
-        self.moves: dict[str, str] = {}
-        """For each moved file, the id that its document had, by the id that it gets."""
-        self._moved_from: set[str] = set()
-        self._gone: dict[int | None, bool] = {}
+        self._gone: dict[str, bool] = {}
         self._read: dict[str, tuple[str | None, int]] = {}
         self._stored: Counter[str | None] = Counter()
 
@@ -57,79 +54,43 @@ class KnownFiles:
         assert record.source and record.id
         if known := self._by_path.get(record.source):
             return known.id
-        old = self._moved_here(record.source, digest)
-        taken = self._is_taken(record.id, digest) and not (old and old.id == record.id)
-        id = record.source if taken else record.id
-        if old:
-            self.moves[id] = old.id
-        return id
+        return record.source if self._is_taken(record.id, digest) else record.id
 
-    def has_gone(self, source: int | None) -> bool:
-        if source not in self._gone:
-            path = sources.path_of(self._workspace.db, source)
-            self._gone[source] = path is None or _is_gone(path)
-        return self._gone[source]
+    def has_gone(self, path: str) -> bool:
+        if path not in self._gone:
+            self._gone[path] = _is_gone(path)
+        return self._gone[path]
 
     def missing(self, folders: Sequence[Path]) -> list[str]:
         """The ids of documents whose file was in one of these folders, and no longer is."""
-        if not folders:
+        if not folders or not self._corpus:
             return []
         within = tuple(os.path.join(folder, "") for folder in folders)  # noqa: PTH118
-        return self._ids_from(
-            [
-                path
-                for path in self._in_use.keys() - self._moved_from - self.skipped.keys()
-                if path.startswith(within) and _is_gone(path)
-            ]
-        )
+        unread = self._in_use.keys() - self.skipped.keys()
+        gone = [path for path in unread if path.startswith(within) and self.has_gone(path)]
+        return sources.document_ids(self._workspace.db, self._corpus.id, gone) if gone else []
 
     @cached_property
-    def skipped_ids(self) -> set[str]:
-        return set(self._ids_from(list(self.skipped)))
-
-    def _ids_from(self, paths: list[str]) -> list[str]:
-        if not paths or not self._corpus:
-            return []
-        return sources.document_ids(self._workspace.db, self._corpus.id, paths)
+    def whole_files(self) -> list[Version]:
+        return sources.whole_files(self._workspace.db, self._corpus.id) if self._corpus else []
 
     def _is_taken(self, id: str, digest: int) -> bool:
-        """Not if its holder is this same text, brought in from an export."""
+        """Not if its holder is this same text, from an export or from a file that has gone."""
         if not self._corpus:
             return False
         holder = documents.versions(self._workspace.db, self._corpus.id, [id]).get(id)
         if holder is None:
             return False
-        path = sources.path_of(self._workspace.db, holder.source)
-        return holder.digest != digest or path in self._by_path
-
-    def _moved_here(self, path: str, digest: int) -> WholeFile | None:
-        """A document with this text whose own file has gone: best, one of the same name."""
-        for key in ((digest, Path(path).name), (digest, None)):
-            candidates = self._by_content.get(key, [])
-            while candidates:
-                old = candidates.pop()
-                if old.path not in self._moved_from and _is_gone(old.path):
-                    self._moved_from.add(old.path)
-                    return old
-        return None
+        path = holder.source or ""
+        return holder.digest != digest or (path in self._by_path and not self.has_gone(path))
 
     @cached_property
     def _in_use(self) -> dict[str, tuple[str | None, int]]:
         return sources.in_use(self._workspace.db, self._corpus.id) if self._corpus else {}
 
     @cached_property
-    def _by_path(self) -> dict[str, WholeFile]:
-        files = sources.whole_files(self._workspace.db, self._corpus.id) if self._corpus else []
-        return {file.path: file for file in files}
-
-    @cached_property
-    def _by_content(self) -> dict[tuple[int, str | None], list[WholeFile]]:
-        found: defaultdict[tuple[int, str | None], list[WholeFile]] = defaultdict(list)
-        # In reverse, so that copies which moved together pair off in order.
-        for file in reversed(self._by_path.values()):
-            found[file.digest, Path(file.path).name].append(file)
-            found[file.digest, None].append(file)
-        return found
+    def _by_path(self) -> dict[str | None, Version]:
+        return {file.source: file for file in self.whole_files if not sources.is_former(file)}
 
 
 def _is_gone(path: str) -> bool:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 from evapp.api import NotFound, UsageError
-from evapp.store import actions, decisions
+from evapp.store import actions, decisions, documents
 from evapp.store.database import Database
-from evapp.store.decisions import ORIGINS, PERSON, REVIEWED, SKIPPED, UNDECIDED, Decision
+from evapp.store.decisions import IMPORTED, ORIGINS, PERSON, REVIEWED, SKIPPED, UNDECIDED, Decision
 from evapp.store.labels import Label, Labels
 
 Names = tuple[str, ...]
@@ -17,12 +17,28 @@ Revision = tuple[str, Names] | None
 """A document's new state and labels, or None to leave it alone."""
 
 
+@dataclass(frozen=True)
+class Difference:
+    """A document that had labels, and was given others."""
+
+    id: str
+    had: Names
+    given: Names
+    replaced: bool
+    """Otherwise it keeps those that it had."""
+
+    def __str__(self) -> str:
+        had, given = (" | ".join(names) or "(none applies)" for names in (self.had, self.given))
+        return f"{self.id}: {had} -> {given}" if self.replaced else f"{self.id}: {had}, not {given}"
+
+
 @dataclass
 class Outcome:
     changed: int = 0
     unchanged: int = 0
     kept: int = 0
-    """Documents whose earlier decision stood, since it came more directly from a person."""
+    """Documents whose earlier decision stood, since it came at least as directly from a person."""
+    differences: list[Difference] = field(default_factory=list)
 
 
 class Step:
@@ -57,6 +73,7 @@ class Step:
         labels = Labels(self._db, self._corpus)
         before = decisions.current(self._db, labels, keys)
         changes: dict[int, tuple[str, Names]] = {}
+        differing: dict[int, tuple[Names, Names]] = {}
         for key in dict.fromkeys(keys):
             old = before.get(key, UNDECIDED)
             old_names = tuple(map(labels.name, old.labels))
@@ -67,12 +84,16 @@ class Step:
             same = state == old.state and set(names) == set(old_names)
             # Agreeing with a file's label is a decision too: the file can't change it afterwards.
             confirms = state == REVIEWED and _outranks(origin, old.origin) and key in before
+            if not same and old.state == state == REVIEWED:
+                differing[key] = old_names, names
             if same and not confirms:
                 self.outcome.unchanged += 1
-            elif old.state != SKIPPED and _outranks(old.origin, origin):
+            elif _stands(old, origin):
                 self.outcome.kept += 1
             else:
                 changes[key] = state, names
+        for id, key in zip(documents.ids(self._db, list(differing)), differing, strict=True):
+            self.outcome.differences.append(Difference(id, *differing[key], key in changes))
         if changes:
             self._write(labels, changes, origin, via)
 
@@ -115,6 +136,13 @@ def require_label(labels: Labels, name: str) -> Label:
 
 def _ids(labels: Labels, names: Iterable[str]) -> tuple[int, ...]:
     return tuple(labels.by_name[name].id for name in dict.fromkeys(names))
+
+
+def _stands(old: Decision, origin: str) -> bool:
+    """Two imports may be two people's answers, so the later has no more right than the earlier."""
+    if old.origin == origin == IMPORTED:
+        return old.state == REVIEWED
+    return old.state != SKIPPED and _outranks(old.origin, origin)
 
 
 def _outranks(origin: str, other: str) -> bool:

@@ -29,11 +29,26 @@ def save(workspace: Workspace, snapshot: Snapshot, artifact: Artifact, state: St
     with workspace.registry.blame(artifact.kind, artifact.name):
         packed = states.pack(state)
     db = workspace.db
+    version = workspace.registry.component(artifact.kind, artifact.name).version
+    artifact = replace(artifact, info=artifact.info | {"version": version})
     with workspace.writing(snapshot.corpus) as corpus:
         if any(artifacts.find(db, needed) is None for needed in packed.needs):
             raise EvappError("A representation was learned afresh meanwhile. Run this again.")
         saved = artifacts.save(db, corpus.id, artifact, packed.outline, packed.arrays, packed.needs)
     return replace(artifact, id=saved)
+
+
+def plugin_change(workspace: Workspace, artifact: Artifact) -> str | None:
+    """Names a plugin that has changed since it learned this, or something that this needs."""
+    registry = workspace.registry
+    for each in artifacts.with_needs(workspace.db, artifact):
+        if registry.has(each.kind, each.name):
+            now = registry.component(each.kind, each.name)
+            # Where none was recorded, a representation is cheap to doubt; a model is not.
+            unrecorded = "" if each is artifact and each.kind != "classifier" else now.version
+            if (then := each.info.get("version", unrecorded)) != now.version:
+                return f"version {then} of the plugin {now.plugin}, which is now {now.version}"
+    return None
 
 
 def load_state(workspace: Workspace, artifact: Artifact) -> State:

@@ -19,6 +19,7 @@ def reanalyse(workspace: Workspace, settings: Settings, *, keep_terms: bool = Fa
     """All or nothing. Unless term ids are kept, the representations and models go."""
     require_tokenizer(settings)
     db, analyser = workspace.db, make_analyser(settings)
+    settings = replace(settings, sorted_terms=settings.sorted_terms or not keep_terms)
     with workspace.writing() as corpus:
         corpora.save_settings(db, corpus.id, replace(settings, analyser_version=analyser.version))
         corpora.forget_index(db, corpus.id)

@@ -13,6 +13,7 @@ from evapp.engine.fitted import KIND, FittedRepresentation
 from evapp.engine.snapshot import Snapshot
 from evapp.store import artifacts
 from evapp.store.artifacts import Artifact
+from evapp.store.database import Unwritable
 
 if TYPE_CHECKING:
     from evapp.engine.workspace import Workspace
@@ -43,7 +44,7 @@ class Representations:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._loaded: dict[int, FittedRepresentation] = {}
-        self._unsaved: list[FittedRepresentation] = []  # when the file is read-only
+        self._unsaved: list[FittedRepresentation] = []  # when the file can't be written
         self._learning: list[str] = []
 
     def stored(self) -> list[Artifact]:
@@ -67,8 +68,12 @@ class Representations:
         self, name: str | None, options: Mapping[str, Any] | None, seed: int
     ) -> FittedRepresentation:
         """Learn it from the corpus as it is, and make these its options from now on."""
-        workspace, name = self._workspace, name or DEFAULT
-        values = workspace.registry.options(KIND, name, options)
+        name = name or DEFAULT
+        return self.index_with(name, self._workspace.registry.options(KIND, name, options), seed)
+
+    def index_with(self, name: str, values: dict[str, Any], seed: int) -> FittedRepresentation:
+        """As `index`, with every option's value as it is stored."""
+        workspace = self._workspace
         with workspace.reading_documents() as snapshot:
             fitted = self._current(name, values, seed, outgrown_share=0)
             if Trait.PRETRAINED in fitted.spec.traits and self._model_changed(fitted, snapshot):
@@ -94,15 +99,20 @@ class Representations:
         traits = self._workspace.registry.spec(KIND, name).traits
         if Trait.SPARSE in traits:
             outgrown_share = 0
-        with self._workspace.reading_documents() as snapshot:
+        with self._workspace.reading() as snapshot:
             stored = [self.by_id(a.id) for a in self.stored() if a.name == name]
             for fitted in self._unsaved + stored:
                 artifact = fitted.artifact
-                if (artifact.name, artifact.options, artifact.seed) == (name, options, seed) and (
-                    Trait.PRETRAINED in traits
+                if (artifact.name, artifact.options, artifact.seed) != (name, options, seed):
+                    continue
+                fixed = Trait.PRETRAINED in traits or not len(snapshot)
+                fits = (
+                    fixed
                     or changes_since(artifact, snapshot) <= outgrown_share * artifact.documents
-                ):
+                )
+                if fits and not (artifact.id and learned.plugin_change(self._workspace, artifact)):
                     return fitted
+        with self._workspace.reading_documents() as snapshot:
             artifact = learned.describe(snapshot, KIND, name, options, seed)
             return self._learn(snapshot, artifact, outgrown_share)
 
@@ -127,12 +137,15 @@ class Representations:
                 state = plugin.fit(snapshot.view(), context)
         finally:
             self._learning.pop()
-        if workspace.db.read_only:
+        try:
+            with workspace.writing():
+                saved = learned.save(workspace, snapshot, artifact, state)
+                self._retire_for(saved)
+        except Unwritable:
+            # Searching and exporting must go on in a project that is read-only, or on a full disk.
             self._unsaved.append(FittedRepresentation(workspace, artifact, lambda: state))
             return self._unsaved[-1]
-        with workspace.writing():
-            artifact = learned.save(workspace, snapshot, artifact, state)
-            self._retire_for(artifact)
+        artifact = saved
         self._loaded[artifact.id] = FittedRepresentation(workspace, artifact, lambda: state)
         return self._loaded[artifact.id]
 

@@ -51,6 +51,12 @@ class Lexicon:
     @cached_property
     def listing(self) -> _Listing:
         terms, uses, stems, words = stored_words.every(self._db, self._corpus, self.size)
+        # A term that was removed, or left out of an exported model, is blank.
+        blank = np.flatnonzero(np.bincount(np.array(terms, np.int64), minlength=self.size) == 0)
+        terms += blank.tolist()
+        uses += [0] * len(blank)
+        stems += [""] * len(blank)
+        words += [""] * len(blank)
         order = np.lexsort((-np.array(uses, np.int64), np.array(terms, np.int64)))
         offsets = ragged.offsets_of(np.bincount(np.array(terms, np.int64)))
         firsts = order[offsets[:-1]].tolist()

@@ -45,6 +45,7 @@ class Workspace:
                 db.close()
         self._db = self._pinned = self._snapshot = None
         self._kept.clear()
+        vars(self).pop("representations", None)
 
     @property
     def db(self) -> Database:
@@ -86,7 +87,9 @@ class Workspace:
             self._db = self._db or Database(self.path, create=True)
             with self.db.writing():
                 corpora.create(
-                    self.db, self.corpus_name, replace(settings, analyser_version=version)
+                    self.db,
+                    self.corpus_name,
+                    replace(settings, analyser_version=version, sorted_terms=True),
                 )
         return self.corpus()
 

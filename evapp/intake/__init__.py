@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from evapp.api import Monitor, Problem, Record, Trait, UsageError
@@ -38,8 +38,7 @@ def read_records(
     """
     paths = as_paths(inputs)
     if paths is None:
-        single = isinstance(inputs, Mapping | Record)
-        return read_objects([inputs] if single else inputs, options, need_text)
+        return read_objects(inputs, options, need_text)
     sources = find_sources(paths, registry, options, monitor)
     return read_sources(sources, registry, options, monitor, need_text)
 
@@ -72,7 +71,7 @@ def read_sources(
     options: ReadOptions,
     monitor: Monitor,
     need_text: bool = True,
-    finished: Callable[[Source, int, int], None] = lambda *_: None,
+    finished: Callable[[FileReading | Finished, int, int], None] = lambda *_: None,
 ) -> Iterator[Record | Problem]:
     """Each file's records, and then notices of what was guessed about the files.
 
@@ -94,7 +93,7 @@ def read_sources(
                 tick(reading.position())
             problems += type(item) is Problem
             yield item
-        finished(reading.source, count - problems, problems)
+        finished(reading, count - problems, problems)
         done += reading.source.size
         for notice in filter(None, ["; ".join(reading.findings), *reading.doubts]):
             notices[notice].append(reading.source)

@@ -39,6 +39,7 @@ def find_columns(
 ) -> Columns:
     """Give the columns their roles. Those found `earlier` in the same file stand."""
     chosen = _chosen(names, options)
+    chosen = _known(names, options, chosen) | chosen
     if earlier:
         chosen |= {role: found for role, found in earlier.roles.items() if found}
     columns = Columns({role: chosen.get(role, []) for role in USUAL})
@@ -47,22 +48,46 @@ def find_columns(
             _guess(role, names, columns, need_text)
     if need_text and not columns.roles["text"]:
         _settle_text(names, columns)
+    if options.known_columns and "text" not in chosen and columns.roles["text"] != ["text"]:
+        learned = " + ".join(map(repr, options.known_columns[0]["text"]))
+        columns.doubts.append(f"The model learned from {learned}, which this doesn't have.")
     columns.fields = _fields(names, columns)
     return columns
 
 
-def _chosen(names: Sequence[str], options: ReadOptions) -> dict[str, list[str]]:
+def named_roles(options: ReadOptions) -> dict[str, list[str]]:
+    """The columns that a person has named. A role that they turned off has none."""
     given = {
         "text": options.text_columns,
         "title": () if options.title_column is None else (options.title_column,),
         "id": () if options.id_column is None else (options.id_column,),
         "labels": options.label_columns,
     }
+    return {role: list(filter(None, wanted)) for role, wanted in given.items() if wanted}
+
+
+def _chosen(names: Sequence[str], options: ReadOptions) -> dict[str, list[str]]:
     return {
-        role: [_look_up(name, names, role) for name in wanted if name]
-        for role, wanted in given.items()
-        if wanted
+        role: [_look_up(name, names, role) for name in wanted]
+        for role, wanted in named_roles(options).items()
     }
+
+
+def _known(
+    names: Sequence[str], options: ReadOptions, chosen: dict[str, list[str]]
+) -> dict[str, list[str]]:
+    """The roles that columns had in the latest of the earlier files whose text is here too."""
+    taken = {name for found in chosen.values() for name in found}
+    free = {simplify(name): name for name in names if name not in taken}
+    for roles in options.known_columns:
+        here = {
+            role: [free[simplify(name)] for name in wanted]
+            for role, wanted in roles.items()
+            if all(simplify(name) in free for name in wanted)
+        }
+        if "text" in here:
+            return here
+    return {}
 
 
 def _look_up(wanted: str, names: Sequence[str], role: str) -> str:
@@ -76,6 +101,8 @@ def _look_up(wanted: str, names: Sequence[str], role: str) -> str:
 
 def _guess(role: str, names: Sequence[str], columns: Columns, need_text: bool) -> None:
     found = _candidates(role, _free(names, columns))
+    if role == "text" and not need_text:  # beside labels, these are as likely a person's remarks
+        found = [name for name in found if simplify(name) not in USUAL["text"][-1]]
     if len(found) <= 1:
         columns.roles[role] = found
         return

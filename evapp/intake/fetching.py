@@ -16,8 +16,10 @@ from pathlib import Path
 import orjson
 
 from evapp.api import EvappError, Monitor, UsageError
-from evapp.engine.replacing import replacing
+from evapp.engine.outputs import check_output
+from evapp.engine.workspace import Workspace
 from evapp.intake.public import CORPORA
+from evapp.store.drafts import replacing
 
 _LARGEST_DOWNLOAD = 200_000_000
 _SECONDS_OF_SILENCE = 60
@@ -32,8 +34,9 @@ class Fetched:
 
 
 def fetch_corpus(
-    name: str, folder: Path, url: str | None, sha256: str | None, monitor: Monitor
+    workspace: Workspace, name: str, folder: Path, url: str | None, sha256: str | None
 ) -> list[Fetched]:
+    monitor = workspace.monitor
     if name not in CORPORA:
         raise UsageError(f"There is no public corpus called '{name}'. Try: {', '.join(CORPORA)}.")
     corpus = CORPORA[name]
@@ -48,7 +51,10 @@ def fetch_corpus(
     if not all(splits.values()):
         raise EvappError(f"The archive at {url} doesn't hold {name}. Check the name and --url.")
     monitor.notice(corpus.credit)
-    return [_save(rows, folder / name / f"{split}.jsonl.gz") for split, rows in splits.items()]
+    return [
+        _save(workspace, rows, folder / name / f"{split}.jsonl.gz")
+        for split, rows in splits.items()
+    ]
 
 
 def _download(url: str, monitor: Monitor) -> bytes:
@@ -82,7 +88,7 @@ def _members(archive: bytes) -> Iterator[tuple[str, str]]:
         raise EvappError("The download isn't a whole tar archive. Check --url.") from error
 
 
-def _save(rows: list[dict], path: Path) -> Fetched:
+def _save(workspace: Workspace, rows: list[dict], path: Path) -> Fetched:
     # The archives are in order of label or date, and the order shouldn't give a label away.
     rows.sort(key=lambda row: row["id"])
     random.Random(0).shuffle(rows)
@@ -91,6 +97,11 @@ def _save(rows: list[dict], path: Path) -> Fetched:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise EvappError(f"Can't make {path.parent}: {error.strerror}. Choose another.") from error
-    with replacing(path) as stream:
-        stream.write(gzip.compress(lines, compresslevel=6, mtime=0))
+    content = gzip.compress(lines, compresslevel=6, mtime=0)
+    if not (
+        path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+    ):
+        check_output(workspace, path)
+        with replacing(path) as stream:
+            stream.write(content)
     return Fetched(path, len(rows))

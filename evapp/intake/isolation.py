@@ -20,7 +20,7 @@ from evapp.intake.reading import FileReading
 from evapp.intake.rows import RowReader
 from evapp.intake.sources import Source
 from evapp.registry import installed
-from evapp.text.workers import follow_parent
+from evapp.text.workers import start_workers
 
 _FILES_AHEAD_PER_WORKER = 4
 
@@ -50,7 +50,7 @@ def read_isolated(
     suspect = False
     while waiting:
         workers = 1 if suspect else min(loky.cpu_count(), len(waiting))
-        pool = loky.ProcessPoolExecutor(workers, initializer=_confine)
+        pool = start_workers(workers, _confine)
         futures: deque[Future] = deque()
         try:
             pool.submit(int).result()  # Starting up shouldn't count against the first file.
@@ -95,8 +95,7 @@ def _read(source: Source, options: ReadOptions, need_text: bool) -> Finished:
 
 
 def _confine() -> None:
-    """Leave Ctrl-C and the terminal to the main process, and bound memory where that works."""
-    follow_parent()
+    """Leave the terminal to the main process, and bound memory where that works."""
     faulthandler.disable()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     with suppress(ImportError, ValueError, OSError):

@@ -46,6 +46,7 @@ def is_column(name: str, options: ReadOptions) -> bool:
     if len(name) > 100:
         return False
     chosen = [*options.text_columns, options.title_column, options.id_column]
+    chosen += [name for roles in options.known_columns for name in roles["text"]]
     simple = simplify(name)
     return simple in _ALL or any(
         simple == simplify(other) for other in [*chosen, *options.label_columns] if other

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import io
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
@@ -16,20 +15,13 @@ from evapp.api import EvappError
 from evapp.api.files import parsing
 from evapp.intake import limits, names
 from evapp.intake.options import ReadOptions
+from evapp.text.encodings import detect_encoding, not_ascii
 
 _BLOCK = 1 << 18
 _GZIP = b"\x1f\x8b"
-# Below this, the detector's answer is a blind guess: too risky for more than a few bytes.
-_LEAST_CONFIDENCE = 0.01
-_FEW_BYTES = 10
 # One stray byte mustn't settle the encoding: so many are awaited, for so many chunks.
 _ENOUGH_BYTES = 100
 _CHUNKS_AHEAD = 16
-# The head of a page, as far as its declared encoding; or the two ends of a long run of ASCII.
-_TELLING = re.compile(
-    rb"(?s)(\A.{0,4096}(?i:charset|encoding)\s*=[ -~\s]{0,80})[ -~\s]*"
-    rb"|(?<![ -~\s])([ -~\s]{40})[ -~\s]+([ -~\s]{40})"
-)
 
 
 class OpenFile:
@@ -165,11 +157,11 @@ class OpenFile:
             yield chunk.decode("ascii")
         else:
             return
-        ahead, telling = [chunk], _not_ascii(chunk)
+        ahead, telling = [chunk], not_ascii(chunk)
         try:
             while len(ahead) < _CHUNKS_AHEAD and telling < _ENOUGH_BYTES:
                 ahead.append(next(chunks, b""))
-                telling += _not_ascii(ahead[-1])
+                telling += not_ascii(ahead[-1])
         finally:  # What came before a failure is still read.
             self.encoding = self.encoding or detect_encoding(b"".join([first, *ahead]))
             decoder = codecs.getincrementaldecoder(self.encoding)()
@@ -203,52 +195,6 @@ class _Counted(io.RawIOBase):
         size = self._stream.readinto(buffer)
         self.count += size
         return size
-
-
-def detect_encoding(data: bytes) -> str:
-    import chardet
-
-    sample = _sample(data)
-    candidates = chardet.detect_all(
-        sample,
-        ignore_threshold=True,
-        max_bytes=len(sample),
-        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
-        exclude_encodings=["johab"],
-        prefer_superset=True,
-    )
-    found = max(candidates, key=lambda each: each["confidence"] + _prior(each["encoding"], sample))
-    blind = found["confidence"] < _LEAST_CONFIDENCE and _not_ascii(sample) > _FEW_BYTES
-    if not found["encoding"] or blind:
-        raise EvappError(
-            "It isn't text, or has broken bytes. "
-            "If it is text, name its encoding, as in --encoding utf-8 or --encoding gb18030."
-        )
-    return found["encoding"]
-
-
-def _sample(data: bytes) -> bytes:
-    """What chardet is shown. It weighs only 16 KB, and one broken byte rules an encoding out."""
-    sample = _TELLING.sub(rb"\1\2\3", data)
-    # Few bytes are UTF-8 by chance. Most pairs are GB18030, which also spans Big5.
-    for encoding, bytes_per_stray in ("utf-8", 6), ("gb18030", 20):
-        strays = sample.decode(encoding, errors="replace").count("\ufffd")
-        # Three bytes' grace lets a single é outweigh a single stray. UTF-16 has NULs.
-        if strays * bytes_per_stray <= _not_ascii(sample) + 3 and b"\0" not in sample:
-            return sample.decode(encoding, errors="ignore").encode(encoding)
-    return sample
-
-
-def _prior(encoding: str | None, sample: bytes) -> float:
-    """A lone ï or ½ fits several code pages about as well, and then the commonest should win."""
-    if encoding == "Windows-1252":
-        kinds = sum(byte in sample for byte in range(128, 256))
-        return 0.03 / max(kinds, 1) ** 2
-    return -0.02 if str(encoding).lower().startswith("iso") else 0
-
-
-def _not_ascii(data: bytes) -> int:
-    return len(data) - len(data.decode("ascii", errors="ignore"))
 
 
 def _check_expansion(packed: int, unpacked: int) -> None:

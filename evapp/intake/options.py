@@ -37,6 +37,8 @@ class ReadOptions:
     """Label each file in a folder with the subfolder that holds it."""
     timeout: float = 120.0
     """Seconds for one file of a format that can hang its reader."""
+    known_columns: Sequence[Mapping[str, Sequence[str]]] = ()
+    """Earlier files' columns by role, to use where they fit. A model supplies its own."""
 
     def __post_init__(self) -> None:
         for name in ("text_columns", "label_columns", "include", "exclude"):

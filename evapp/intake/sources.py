@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import stat
 import time
@@ -13,6 +14,7 @@ from pathlib import Path
 from evapp.api import Monitor, NotFound, Problem, UsageError
 from evapp.intake.options import ReadOptions
 from evapp.registry import Registry
+from evapp.store import project_files
 
 _CLUTTER = (".", "~$", "__MACOSX")
 
@@ -30,6 +32,8 @@ class Source:
     size: int = 0
     modified: int | None = None
     """In nanoseconds. None for a pipe, which is never the same twice."""
+    inode: int = 0
+    """Tells apart two files of one size and time that have swapped names."""
 
     @property
     def location(self) -> str | None:
@@ -98,6 +102,7 @@ class _Finder:
     def __init__(self, registry: Registry, options: ReadOptions) -> None:
         self.passed_over: Counter[str] = Counter()
         self._options = options
+        self._in_use = project_files.in_use()
         self._formats = {
             ending: spec.name for spec in registry.specs("reader") for ending in spec.extensions
         }
@@ -108,14 +113,25 @@ class _Finder:
         if str(given) == "-":
             yield Source(None, self._options.format)
             return
-        if not given or not os.path.exists(path := absolute(given)):  # noqa: PTH110
+        if given and os.path.exists(path := absolute(given)):  # noqa: PTH110
+            paths = [path]
+        else:  # Windows' shells leave patterns to the program.
+            paths = sorted(map(absolute, glob.glob(os.path.expanduser(given))))  # noqa: PTH111, PTH207
+        if not paths:
             raise NotFound(f"There is no file or folder called '{given}'. Check the path.")
-        if path.is_dir():
-            yield from self._walk(path)
-        else:
-            # Databases export RIS, and Excel exports tables, under the name .txt.
-            by_ending = None if _ending(path) == ".txt" else self._formats.get(_ending(path))
-            yield _source(path, self._options.format or by_ending)
+        for path in paths:
+            if path.is_dir():
+                yield from self._walk(path)
+            elif self._is_own(path):
+                yield Problem("It is part of an open project, not a document.", str(path))
+            elif path.exists():
+                # Databases export RIS, and Excel exports tables, under the name .txt.
+                by_ending = None if _ending(path) == ".txt" else self._formats.get(_ending(path))
+                yield _source(path, self._options.format or by_ending)
+
+    def _is_own(self, path: Path) -> bool:
+        """Just opening and closing one of these would drop SQLite's locks."""
+        return project_files.identity(path) in self._in_use
 
     def _walk(self, root: Path) -> Iterator[Source | Problem]:
         errors: list[OSError] = []
@@ -139,14 +155,14 @@ class _Finder:
         return not name.startswith(_CLUTTER) and not self._excluded(relative)
 
     def _kind(self, path: Path, relative: str) -> str | None:
-        if self._options.include and not self._included(relative):
+        if (self._options.include and not self._included(relative)) or self._is_own(path):
             return None
         ending = _ending(path)
         if kind := self._options.format or self._formats.get(ending):
             return kind
         if self._options.include or not ending or ending[1:].isdigit():
             return "text"
-        if ending not in (".db", ".db-wal", ".db-shm"):  # The project itself.
+        if ending not in (".db", ".db-wal", ".db-shm"):  # Other projects.
             self.passed_over[ending] += 1
         return None
 
@@ -170,7 +186,7 @@ def _source(
         return Problem("Its name isn't valid Unicode. Rename it.", shown)
     status = path.stat()
     modified = status.st_mtime_ns if stat.S_ISREG(status.st_mode) else None
-    return Source(path, kind, in_folder, label, status.st_size, modified)
+    return Source(path, kind, in_folder, label, status.st_size, modified, status.st_ino)
 
 
 def _irregular(path: Path) -> Problem:

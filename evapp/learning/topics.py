@@ -56,7 +56,8 @@ class Detail:
 
     def summary(self, topic: Topic, documents: Sequence[Typical] = ()) -> TopicSummary:
         children = tuple(map(self.summary, topic.children[: self.children]))
-        words, more = tuple(topic.words[: self.words]), len(topic.children) - len(children)
+        known = [word for word in topic.words if word]  # a removed word is blank
+        words, more = tuple(known[: self.words]), len(topic.children) - len(children)
         return TopicSummary(
             topic.name, words, topic.weight, topic.note, children, more, tuple(documents)
         )

@@ -56,7 +56,8 @@ def describe(
             )
         directions = unit(vectors)
         cosines = directions @ directions[terms == term][0]
-        cosines[(terms == term) | vocabulary.stop[terms]] = -np.inf
+        removed = np.array([not word for word in vocabulary.words])
+        cosines[(terms == term) | (vocabulary.stop | removed)[terms]] = -np.inf
         neighbours = tuple(
             Neighbour(vocabulary.words[terms[place]], float(cosines[place]))
             for place in best_rows(cosines, k, above=-np.inf)
@@ -64,4 +65,6 @@ def describe(
         usual = vocabulary.words[term]
         classes = fitted.topics(vocabulary) if Trait.TOPICS in fitted.spec.traits else []
         name, members = next(((c.name, c.words) for c in classes if usual in c.words), (None, ()))
-        return WordInfo(usual, tuple(vocabulary.forms[term]), name, tuple(members), neighbours)
+        return WordInfo(
+            usual, tuple(vocabulary.forms[term]), name, tuple(filter(None, members)), neighbours
+        )

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from evapp.api import EvappError, NotFound, StorageError
+from evapp.api import NotFound, PluginError, StorageError
 from evapp.engine import learned
 from evapp.engine.snapshot import Snapshot
 from evapp.engine.workspace import Workspace
 from evapp.prediction.predictor import Predictor, Scorer
 from evapp.prediction.probabilities import NONE, Calibration
 from evapp.prediction.recipes import KIND, Recipe
-from evapp.store import arrays, artifacts, corpora
+from evapp.store import arrays, artifacts, corpora, documents
 from evapp.store.artifacts import Artifact
 
 KEPT = 5
@@ -95,6 +94,7 @@ def save(
     info = {
         "using": recipe.using,
         "examples": examples,
+        "columns": workspace.corpus().settings.columns,
         "labels": int((predictor.scorer.labels != NONE).sum()),
         "labels_each": "one" if predictor.calibration.thresholds is None else "several",
     }
@@ -125,25 +125,14 @@ def delete(workspace: Workspace, model: Artifact) -> None:
             choose(workspace, left[0])
 
 
-def export(workspace: Workspace, model: Artifact, path: Path) -> None:
-    """Write a file that holds this model, and the words and label names that it needs."""
-    import shutil
-    import tempfile
-
-    from evapp.engine.replacing import replacing
-    from evapp.store.portable import copy_model
-
-    if path.exists():
-        raise EvappError(f"{path} is already there. Remove it, or choose another name.")
-    load(workspace, model)  # a damaged model is better found here than where it is sent
-    with tempfile.TemporaryDirectory() as folder, replacing(path) as target:
-        copy_model(workspace.db, model.id, draft := Path(folder, "model"))
-        with draft.open("rb") as source:
-            shutil.copyfileobj(source, target)
+def require_current(workspace: Workspace, model: Artifact) -> None:
+    if change := learned.plugin_change(workspace, model):
+        raise PluginError(f"Model {number(model)} was trained with {change}. Run `evapp train`.")
 
 
 def load(workspace: Workspace, model: Artifact) -> Predictor:
     def read() -> Predictor:
+        require_current(workspace, model)
         with _retraining_if_damaged(model):
             state = learned.load_state(workspace, model)
             if state["format"] != _FORMAT:
@@ -190,6 +179,26 @@ def decisions_seen(workspace: Workspace, model: Artifact) -> np.ndarray:
     """As `decisions`, when it was trained."""
     with _retraining_if_damaged(model):
         return artifacts.state(workspace.db, model.id)[1][_SEEN].read(verify=True)
+
+
+def learned_from(workspace: Workspace, keys: Sequence[int]) -> str:
+    """Says which models learned from any of these documents, and how. Empty if none did."""
+    oldest = min(
+        (serial for (serial,) in documents.columns(workspace.db, "serial", keys)), default=None
+    )
+    numbers: dict[str, list[str]] = {"as labelled examples": [], "without labels": []}
+    for model in reversed(every(workspace)):
+        with suppress(StorageError):
+            if np.isin(keys, decisions_seen(workspace, model)[0]).any():
+                numbers["as labelled examples"].append(str(number(model)))
+                continue
+        if oldest is not None and oldest <= model.last_serial:
+            numbers["without labels"].append(str(number(model)))
+    return " ".join(
+        f"Model{'s' * (len(found) > 1)} {', '.join(found)} learned from what was removed, {how}."
+        for how, found in numbers.items()
+        if found
+    )
 
 
 def _behind(workspace: Workspace, model: Artifact) -> int:

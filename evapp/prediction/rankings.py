@@ -25,6 +25,7 @@ def stored_ranking(
         signed = np.where(ranking.passed, -ranking.probabilities, ranking.probabilities)
         return np.stack([ranking.labels, signed], axis=1, dtype=np.float32)
 
+    models.require_current(workspace, model)
     if not len(snapshot if rows is None else rows):
         return models.load(workspace, model).rank(snapshot.view([]))
     packed = workspace.kept(

@@ -28,8 +28,9 @@ class Adding(Verbs):
         """Store a path, a list of `Path`s, texts, dicts or a data frame, ready to be searched.
 
         With `index`, the default representation is brought up to date too. With `update`, a
-        record replaces the document of its id even if that came from another source. A dry run
-        only reports what would happen.
+        record replaces the document of its id even if that came from another source; but labels
+        stay with their text, unless the record is an edit of it. A dry run only reports what
+        would happen.
         """
         from evapp.intake import ReadOptions
         from evapp.intake.adding import add
@@ -65,4 +66,4 @@ class Adding(Verbs):
         """
         from evapp.intake.fetching import fetch_corpus
 
-        return fetch_corpus(name, Path(folder), url, sha256, self._workspace.monitor)
+        return fetch_corpus(self._workspace, name, Path(folder), url, sha256)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from evapp.intake import ReadOptions
     from evapp.prediction.models import ModelInfo
     from evapp.prediction.predicting import Prediction
+    from evapp.store.artifacts import Artifact
 
 
 class Model:
@@ -51,10 +53,11 @@ class Model:
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write it to a new file, which opens as a project that has no documents."""
+        from evapp.learning.model_files import export_model
         from evapp.prediction import models
 
         workspace = self._project._workspace
-        models.export(workspace, models.require(workspace, self.id), Path(path).expanduser())
+        export_model(workspace, models.require(workspace, self.id), Path(path).expanduser())
 
 
 class Classifying(Verbs):
@@ -82,6 +85,7 @@ class Classifying(Verbs):
 
     def fresh_model(self) -> Model:
         """The current model if it has seen every label; else a new one, trained as that was."""
+        from evapp.engine.learned import plugin_change
         from evapp.learning.training import train
         from evapp.prediction import models
 
@@ -89,7 +93,7 @@ class Classifying(Verbs):
         current = models.current(workspace)
         if current is None:
             return self.train()
-        if models.describe(workspace, current).behind:
+        if models.describe(workspace, current).behind or plugin_change(workspace, current):
             train(workspace, models.recipe_of(current))
         return self.model()
 
@@ -145,9 +149,10 @@ class Classifying(Verbs):
         if sum(choice is not None for choice in (inputs, ids, where)) > 1:
             raise UsageError("Give only one of: a file, ids, and a query.")
         workspace, manner = self._workspace, Manner(min_confidence, precision, explain)
-        predicting = Predicting(workspace, models.require(workspace, model), manner)
+        stored = models.require(workspace, model)
+        predicting = Predicting(workspace, stored, manner)
         if inputs is not None:
-            return predicting.of_records(good_records(workspace, inputs, reading, left_out))
+            return predicting.of_records(good_records(workspace, inputs, reading, left_out, stored))
         return predicting.of_stored(self._chosen_keys(where) if ids is None else self._keys(ids))
 
     def _chosen_keys(self, where: str | None) -> list[int]:
@@ -166,7 +171,11 @@ class Classifying(Verbs):
 
 
 def good_records(
-    workspace: Workspace, inputs: Any, reading: ReadOptions | None, left_out: list[Problem] | None
+    workspace: Workspace,
+    inputs: Any,
+    reading: ReadOptions | None,
+    left_out: list[Problem] | None,
+    model: Artifact | None = None,
 ) -> Iterator[Record]:
     from evapp.intake import ReadOptions, read_records
 
@@ -177,5 +186,6 @@ def good_records(
             left_out.append(item)
         return isinstance(item, Record)
 
-    options = reading or ReadOptions()
+    known = model.info.get("columns", ()) if model else workspace.corpus().settings.columns
+    options = replace(reading or ReadOptions(), known_columns=known)
     return filter(keep, read_records(inputs, workspace.registry, options, workspace.monitor))

@@ -78,6 +78,8 @@ class Corpora(Verbs):
 
     def remove_corpus(self, *, force: bool = False) -> None:
         """Remove this corpus for good. One that has labels or notes needs `force`."""
+        from evapp.engine import removal
+
         db = self._workspace.db
         with self._workspace.writing() as corpus:
             status = _status(db, corpus)
@@ -87,6 +89,7 @@ class Corpora(Verbs):
                     f"{status.labelled:,} and all notes, and can't be undone."
                 )
             corpora.delete(db, corpus.id)
+        removal.wipe(self._workspace)
 
     def configure(
         self,

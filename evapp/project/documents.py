@@ -36,8 +36,13 @@ class DocumentVerbs(Verbs):
             return with_labels(self._workspace, stored)[0]
 
     def remove(self, ids: OneOrMore, *, force: bool = False) -> int:
-        """Remove documents for good. Those that have labels or notes need `force`."""
-        from evapp.engine import indexing
+        """Remove documents for good, and wipe their text from the file.
+
+        Those that have labels or notes need `force`. A notice names the models that learned from
+        them. The whole file is written afresh, so remove many in one call.
+        """
+        from evapp.engine import removal
+        from evapp.prediction import models
 
         db = self._workspace.db
         with self._workspace.writing() as corpus:
@@ -50,7 +55,13 @@ class DocumentVerbs(Verbs):
                     f"This would remove the labels or notes of {len(precious):,} of the documents, "
                     "and can't be undone."
                 )
-            indexing.remove(db, corpus.id, keys)
+            learners = models.learned_from(self._workspace, keys)
+            removal.remove(self._workspace, corpus, keys)
+        if learners:
+            self._workspace.monitor.notice(
+                f"{learners} To forget that too: `evapp train`, then `evapp models --delete ID`."
+            )
+        removal.wipe(self._workspace)
         return len(keys)
 
 

@@ -48,7 +48,7 @@ class Evaluating(Verbs):
                     "representation or option. Train with those first."
                 )
             stored = models.require(workspace, model)
-            records = good_records(workspace, inputs, reading, left_out)
+            records = good_records(workspace, inputs, reading, left_out, stored)
             return evaluation.on_records(workspace, stored, records)
         if model is not None and method_given:
             raise UsageError("Name a model, or a classifier and its options, but not both.")

@@ -3,29 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
-from evapp.api import Problem, UsageError
+from evapp.api import UsageError
 from evapp.engine.label_log import Names, Revision, Step, require_label
 from evapp.project.base import OneOrMore, Verbs, listed
-from evapp.store import actions, documents
+from evapp.store import actions
 from evapp.store.actions import Action
-from evapp.store.decisions import IMPORTED, PERSON, REVIEWED, SKIPPED, UNREVIEWED
+from evapp.store.decisions import PERSON, REVIEWED, SKIPPED, UNREVIEWED
 from evapp.store.labels import Labels
 
 if TYPE_CHECKING:
+    from evapp.engine.label_import import LabelImport
     from evapp.intake import ReadOptions
-
-
-@dataclass
-class LabelImport:
-    changed: int = 0
-    unchanged: int = 0
-    kept: int = 0
-    """Documents where a person's own decision differs from the file's, and stands."""
-    without_labels: int = 0
-    left_out: list[Problem] = field(default_factory=list)
 
 
 class Labelling(Verbs):
@@ -48,13 +39,27 @@ class Labelling(Verbs):
         summary = f"add {', '.join(names)}"
         return self._revise(ids, "label", summary, lambda _, old: (REVIEWED, old + names), via)
 
-    def label_matching(self, query: str, labels: OneOrMore) -> int:
-        """Add labels to every document that matches a query. `count` tells how many will."""
+    def label_matching(
+        self, query: str, labels: OneOrMore, *, replace: bool = False, dry_run: bool = False
+    ) -> int:
+        """Add labels to every document that matches a query. Returns how many changed.
+
+        Where documents take one label, those that have another keep it. With `replace`, every
+        match gets just these labels. A dry run returns how many would be labelled.
+        """
         from evapp.search.selection import matching_rows
 
-        with self._workspace.reading() as snapshot:
-            ids = snapshot.ids(matching_rows(self._workspace, query).nonzero()[0])
-        return self.add_labels(ids, labels, via="query")
+        workspace, names = self._workspace, listed(labels)
+        with workspace.reading() as snapshot, nullcontext() if dry_run else workspace.writing():
+            chosen, reviews = matching_rows(workspace, query).copy(), workspace.reviews()
+            if not replace and not reviews.multi:
+                ids = {reviews.labels.by_name[n].id for n in names if n in reviews.labels.by_name}
+                others = [set(decision.labels) != ids or not ids for decision in reviews.decisions]
+                chosen[reviews.rows[others]] = False
+            matches = snapshot.ids(chosen.nonzero()[0])
+            if dry_run:
+                return len(matches)
+            return (self.label if replace else self.add_labels)(matches, names, via="query")
 
     def remove_labels(self, ids: OneOrMore, labels: OneOrMore = ()) -> int:
         """Take these labels off, or all if none is named. With none left, they are unlabelled."""
@@ -89,44 +94,18 @@ class Labelling(Verbs):
     ) -> LabelImport:
         """Set labels from records that have `id` and `labels`.
 
-        What a person decided in evapp stands, unless `overwrite` is given.
+        What a person decided in evapp stands, and so does an earlier import, unless `overwrite`
+        is given. The report lists where they differ.
         """
+        from evapp.engine.label_import import import_labels
         from evapp.intake import ReadOptions, read_records
 
-        workspace, report = self._workspace, LabelImport()
+        workspace, options = self._workspace, reading or ReadOptions()
         workspace.corpus()
-        options = reading or ReadOptions()
-        wanted: dict[str, Any] = {}
-        for record in read_records(
+        records = read_records(
             inputs, workspace.registry, options, workspace.monitor, need_text=False
-        ):
-            if isinstance(record, Problem):
-                report.left_out.append(record)
-            elif record.labels is None:
-                report.without_labels += 1
-            elif record.id is None:
-                report.left_out.append(Problem("it has no id", record.source, record.line))
-            elif set(wanted.setdefault(record.id, record).labels) != set(record.labels):
-                reason = f"id '{record.id}' has other labels on line {wanted[record.id].line}"
-                report.left_out.append(Problem(reason, record.source, record.line))
-
-        with workspace.writing() as corpus:
-            keys = documents.keys_of(workspace.db, corpus.id, list(wanted))
-            step = Step(workspace.db, corpus.id, "import", "Import labels")
-            labels = {key: wanted[id].labels for id, key in keys.items()}
-            step.decide(labels, PERSON if overwrite else IMPORTED)
-        report.left_out += [
-            Problem(f"there is no document '{id}'", record.source, record.line)
-            for id, record in wanted.items()
-            if id not in keys
-        ]
-        outcome = step.outcome
-        report.changed, report.unchanged, report.kept = (
-            outcome.changed,
-            outcome.unchanged,
-            outcome.kept,
         )
-        return report
+        return import_labels(workspace, records, overwrite)
 
     def undo(self) -> Action | None:
         """Undo the last step, whenever it was made. Returns it, or None if there is none."""

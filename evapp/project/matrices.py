@@ -17,7 +17,7 @@ class Matrices(Verbs):
     def vectors(self, texts: OneOrMore, using: str | None = None) -> Matrix:
         """A row for each text, in a representation learned from the corpus. Nothing is added."""
         workspace = self._workspace
-        with workspace.reading_documents():
+        with workspace.reading():
             fitted = workspace.representations.get(using)
             return fitted.transform(workspace.view_texts(listed(texts)))
 

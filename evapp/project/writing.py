@@ -14,12 +14,12 @@ import numpy as np
 
 from evapp.api import Loss, PluginError, StorageError, UsageError
 from evapp.api.files import NOTE_COLUMN, OWN_COLUMNS, PAGES_COLUMN, PREDICTED_COLUMNS, STATE_COLUMN
-from evapp.engine.replacing import replacing
+from evapp.engine.outputs import check_output
 from evapp.engine.workspace import Workspace
-from evapp.intake.sources import absolute
 from evapp.project.documents import Document, with_labels
 from evapp.search.selection import matching_rows
-from evapp.store import decisions, documents, sources
+from evapp.store import decisions, documents
+from evapp.store.drafts import replacing
 
 if TYPE_CHECKING:
     from evapp.prediction.predicting import Prediction
@@ -120,15 +120,9 @@ def _opened(workspace: Workspace, output: Path | BinaryIO) -> Iterator[BinaryIO]
         yield output
         output.flush()
         return
-    own = (Path(f"{workspace.path.resolve()}{ending}") for ending in ("", "-wal", "-shm"))
-    if output.exists() and any(path.exists() and output.samefile(path) for path in own):
-        raise UsageError(f"{output} is the project itself. Export to another file.")
-    if output.exists() and sources.ids(
-        workspace.db, workspace.corpus().id, [str(absolute(output))]
-    ):
-        raise UsageError(f"Documents were added from {output}. Export to another file.")
+    check_output(workspace, output)
     with ExitStack() as closing:
-        stream = closing.enter_context(replacing(output))
+        stream = closing.enter_context(replacing(output, like=workspace.path))
         if output.suffix.lower() == ".gz":
             packed = gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0)
             stream = cast(BinaryIO, closing.enter_context(packed))

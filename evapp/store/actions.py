@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from evapp.store import corpora
-from evapp.store.database import Database, now
+from evapp.store.database import Database, as_json, now
 
 DONE = "done"
 UNDONE = "undone"
@@ -51,6 +52,23 @@ def history(db: Database, corpus: int, limit: int, document: int | None = None) 
                   UNION SELECT action FROM notes WHERE document = ?2))
               ORDER BY id DESC LIMIT ?3"""
     return list(map(Action._make, db.rows(sql, corpus, document, limit)))
+
+
+def rename_subjects(db: Database, corpus: int, ids: Mapping[int, tuple[str, str]]) -> None:
+    """In the summaries that begin with a document's id. `ids` has the old and new ones, by key."""
+    sql = """WITH wanted AS (SELECT value FROM json_each(?))
+             SELECT id, document, summary FROM actions JOIN (
+                 SELECT action, document FROM decisions WHERE document IN wanted
+                 UNION SELECT action, document FROM notes WHERE document IN wanted
+             ) ON id = action"""
+    steps, renamed = {}, {}
+    for action, key, summary in db.rows(sql, as_json(list(ids))):
+        old, new = ids[key]
+        if summary.startswith(f"{old}: "):
+            steps[action] = renamed[summary] = new + summary.removeprefix(old)
+    sql = "SELECT id, summary FROM actions WHERE corpus = ? AND state = ?"
+    steps |= {id: renamed[old] for id, old in db.rows(sql, corpus, REMARK) if old in renamed}
+    db.execute_many("UPDATE actions SET summary = ?2 WHERE id = ?1", steps.items())
 
 
 def _turn(db: Database, corpus: int, kind: str, old: str, new: str, order: str) -> Action | None:

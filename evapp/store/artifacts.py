@@ -48,6 +48,12 @@ def find(db: Database, artifact: int) -> Artifact | None:
     return next(iter(_select(db, "id = ?", artifact)), None)
 
 
+def with_needs(db: Database, artifact: Artifact) -> list[Artifact]:
+    """It, and then all that it needs."""
+    needs = _select(db, "id IN (SELECT needed FROM needs WHERE artifact = ?)", artifact.id)
+    return [artifact, *(each for needed in needs for each in with_needs(db, needed))]
+
+
 def every_id(db: Database, corpus: int) -> list[int]:
     return db.column("SELECT id FROM artifacts WHERE corpus = ? ORDER BY id", corpus)
 

@@ -18,6 +18,10 @@ class Settings:
     analyser_version: str = ""
     multi: bool | None = None
     """Whether a document may have several labels. None leaves it to be inferred."""
+    columns: list[dict[str, list[str]]] = field(default_factory=list)
+    """For each kind of file that was added, the latest first: its columns by role."""
+    sorted_terms: bool = False
+    """Otherwise the terms are numbered in the order that the texts first used them."""
 
 
 class Corpus(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -14,47 +15,99 @@ from typing import Any
 import orjson
 
 from evapp.api import NotFound, StorageError
+from evapp.store import project_files
+from evapp.store.checkpoints import LOG_BYTES, Checkpoints
 
 APPLICATION_ID = 0x45564150  # "EVAP"
 FORMAT_VERSION = 1
 LOCK_WAIT_SECONDS = 30.0
 _ROWS_A_STATEMENT = 200
+_SETTINGS = (
+    "foreign_keys = ON",
+    "synchronous = FULL",
+    "trusted_schema = OFF",
+    "cache_size = -65536",
+    "wal_autocheckpoint = 0",
+    f"journal_size_limit = {LOG_BYTES}",
+)
 
 _ADVICE = {
     sqlite3.SQLITE_BUSY: "is busy: another program is writing to it. Try again when it is done.",
-    sqlite3.SQLITE_READONLY: "is read-only. Make it writable, or work on a copy.",
+    sqlite3.SQLITE_READONLY: "is read-only, or its folder is. Make it writable, or work on a copy.",
     sqlite3.SQLITE_FULL: "can't grow: the disk is full. Free some space and run this again.",
     sqlite3.SQLITE_IOERR: "can't be read or written. Check the disk and its free space.",
-    sqlite3.SQLITE_CORRUPT: "is damaged. Run `evapp check`, or go back to a backup.",
+    sqlite3.SQLITE_CORRUPT: "is damaged. Run `evapp check`, or `evapp restore` a backup.",
     sqlite3.SQLITE_NOTADB: "is not an evapp project. Choose another file with --db.",
     sqlite3.SQLITE_CANTOPEN: "can't be opened. Check that its folder exists and is writable.",
 }
+_UNWRITABLE = (
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+)
+
+
+class Unwritable(StorageError):
+    """A file that can be read, at most."""
 
 
 class Database:
     """For one thread at a time. Outside a transaction, each statement sees the latest commit."""
 
-    def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, create: bool = False, read_only: bool = False) -> None:
+        self.path, self._real = path, path.resolve()
         if not create and not path.exists():
             raise no_project(path)
-        self.read_only = path.exists() and not os.access(path, os.W_OK)
-        with self._explaining():
-            self.connection = sqlite3.connect(
-                self._uri(), uri=True, timeout=1, isolation_level=None, check_same_thread=False
-            )
+        self.read_only = read_only or (path.exists() and not os.access(path, os.W_OK))
+        self._advice, self._connections = _ADVICE, 0
+        self._unlocked_at: tuple | None = None
+        self._checkpoints = Checkpoints(self._real)
+        project_files.note_opened(self._real)
+        self._note_closed = weakref.finalize(self, project_files.note_closed, self._real)
         try:
-            self._prepare(create)
+            self._open(create)
         except BaseException:
             self.close()
             raise
 
-    def _uri(self) -> str:
-        uri = self.path.absolute().as_uri()
-        if not self.read_only:
-            return uri
-        # Plain read-only access would leave read-only WAL files behind, and block later writes.
-        return f"{uri}?mode=ro" if Path(f"{self.path}-wal").exists() else f"{uri}?immutable=1"
+    def _open(self, create: bool) -> None:
+        try:
+            self._connect()
+            self._prepare(create)
+        except Unwritable as error:
+            if self.read_only or not self._real.is_file() or not self._real.stat().st_size:
+                raise
+            # Even to read, SQLite makes files beside it: a full disk or a locked folder stops that.
+            self._advice = _ADVICE | {sqlite3.SQLITE_READONLY: _ADVICE[_code(error.__cause__)]}
+            self.read_only = True
+            self._open(create)
+
+    def _connect(self) -> None:
+        log, index = (project_files.companion(self._real, end).exists() for end in ("-wal", "-shm"))
+        # A log made by a reader would block writers. With none to share, reading takes no locks.
+        unlocked = self.read_only and not (log and index)
+        how = "mode=ro&readonly_shm=1" if self.read_only else ""
+        if unlocked:
+            how = "mode=ro&vfs=unix-none" if log and os.name == "posix" else "immutable=1"
+        self._unlocked_at = None
+        state = self._state_on_disk()
+        with self._explaining():
+            uri = f"{self._real.as_uri()}?{how}"
+            self.connection = sqlite3.connect(
+                uri, uri=True, timeout=1, isolation_level=None, check_same_thread=False
+            )
+        self._connections += 1
+        if unlocked:
+            self.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the log's index in memory
+            self._unlocked_at = state
+        for setting in _SETTINGS:
+            self.patiently(f"PRAGMA {setting}")
+
+    def _state_on_disk(self) -> tuple:
+        """Of the file, and then of its log."""
+        paths = self._real, Path(f"{self._real}-wal")
+        return tuple(map(project_files.stamp, paths))
 
     def _prepare(self, create: bool) -> None:
         version = self._format_version()
@@ -70,10 +123,10 @@ class Database:
             from evapp.store.migrations import migrate
 
             migrate(self, version)
-        self.execute("PRAGMA foreign_keys = ON")
-        self.execute("PRAGMA synchronous = FULL")
-        self.execute("PRAGMA trusted_schema = OFF")
-        self.execute("PRAGMA cache_size = -65536")
+        # A backup, once it is put to work. An exported model has no documents, and stays as it is.
+        if not self.read_only and self.value("PRAGMA journal_mode") != "wal":  # noqa: SIM102
+            if self.value("SELECT 1 FROM documents LIMIT 1"):
+                self.patiently("PRAGMA journal_mode = WAL").fetchall()
 
     def _format_version(self) -> int:
         """0 for a file with nothing in it yet."""
@@ -87,10 +140,16 @@ class Database:
 
     def data_version(self) -> int:
         """Changes when another connection commits."""
-        return self.value("PRAGMA data_version")
+        return self.value("PRAGMA data_version") + (self._connections << 32)
+
+    def wait_for_checkpoint(self) -> None:
+        self._checkpoints.wait()
 
     def close(self) -> None:
-        self.connection.close()
+        self._checkpoints.wait()
+        if self._connections:
+            self.connection.close()
+        self._note_closed()
 
     def execute(self, sql: str, *values: Any) -> sqlite3.Cursor:
         with self._explaining():
@@ -168,6 +227,9 @@ class Database:
         if self.connection.in_transaction:
             yield
             return
+        writes = begin != "BEGIN"
+        if writes:
+            self._checkpoints.wait()
         try:
             (run or self.patiently)(begin)
             yield
@@ -175,15 +237,32 @@ class Database:
         except BaseException:
             self.connection.rollback()
             raise
+        if writes:
+            self._checkpoints.start_if_due()
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
+        if self._unlocked_at and not self.connection.in_transaction:  # noqa: SIM102
+            if self._unlocked_at != self._state_on_disk():
+                self._connect()
+        unlocked_at = self._unlocked_at
         try:
             yield
         except sqlite3.Error as error:
-            if advice := _ADVICE.get(_code(error)):
-                raise StorageError(f"{self.path} {advice}") from error
+            self._require_unchanged(unlocked_at)
+            if advice := self._advice.get(_code(error)):
+                kind = Unwritable if _code(error) in _UNWRITABLE else StorageError
+                raise kind(f"{self.path} {advice}") from error
             raise
+        self._require_unchanged(unlocked_at)
+
+    def _require_unchanged(self, state: tuple | None) -> None:
+        """What was read without locks is sound only if no one wrote meanwhile."""
+        if state is None:
+            return
+        (file, log), (file_now, log_now) = state, self._state_on_disk()
+        if file != file_now or (log and log != log_now):
+            raise StorageError(f"Someone changed {self.path} while it was read. Run this again.")
 
 
 def no_project(path: Path) -> NotFound:
@@ -199,5 +278,5 @@ def now() -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
-def _code(error: sqlite3.Error) -> int:
+def _code(error: BaseException | None) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -64,6 +64,23 @@ def current(db: Database, labels: Labels, keys: Sequence[int]) -> dict[int, Deci
     return {row[0]: read(*row[1:]) for row in db.rows(sql, as_json(keys))}
 
 
+def as_added(db: Database, labels: Labels, keys: Sequence[int]) -> dict[int, Decision]:
+    """What their own records last said of documents, whatever was decided since."""
+    read = _Reader(labels).decision
+    sql = """SELECT document, state, labels, origin, via FROM json_each(?) wanted
+             CROSS JOIN decisions ON document = wanted.value AND origin = ? AND state = ?
+             ORDER BY decisions.id"""
+    return {row[0]: read(*row[1:]) for row in db.rows(sql, as_json(keys), ADDED, REVIEWED)}
+
+
+def judged(db: Database, keys: Sequence[int]) -> set[int]:
+    """Those that ever had a note, or a decision other than their own record's."""
+    sql = """SELECT value FROM json_each(?)
+             WHERE EXISTS (SELECT 1 FROM notes WHERE document = value)
+             OR EXISTS (SELECT 1 FROM decisions WHERE document = value AND origin != ?)"""
+    return set(db.column(sql, as_json(keys), ADDED))
+
+
 def every(db: Database, corpus: int, labels: Labels) -> Decided:
     read = _Reader(labels).decision
     sql = """SELECT id, document, state, labels, origin, via FROM decisions

@@ -28,10 +28,14 @@ class Version(NamedTuple):
     """Enough of a stored document to tell whether a record changes it."""
 
     key: int
+    id: str
     serial: int
-    source: int | None
+    source: str | None
     digest: int
     fields: str | None
+
+
+VERSION = "d.key, d.id, serial, (SELECT path FROM sources WHERE id = source), digest, fields"
 
 
 class Stored(NamedTuple):
@@ -54,15 +58,38 @@ def count(db: Database, corpus: int) -> int:
 
 
 def versions(db: Database, corpus: int, ids: Sequence[str]) -> dict[str, Version]:
-    sql = """SELECT d.id, d.key, serial, source, digest, fields FROM json_each(?) wanted
-             CROSS JOIN documents d ON corpus = ? AND d.id = wanted.value"""
-    return {row[0]: Version._make(row[1:]) for row in db.rows(sql, as_json(ids), corpus)}
+    sql = f"""SELECT {VERSION} FROM json_each(?) wanted
+              CROSS JOIN documents d ON corpus = ? AND d.id = wanted.value"""
+    return {row[1]: Version._make(row) for row in db.rows(sql, as_json(ids), corpus)}
+
+
+def versions_like(
+    db: Database, corpus: int, paths: Sequence[str | None], digests: Sequence[int]
+) -> list[Version]:
+    """Those from these files (None for no file) or with these texts, the oldest first."""
+    sql = f"""SELECT {VERSION} FROM documents d WHERE +corpus = ?1 AND (
+                  source IN (SELECT id FROM sources WHERE path IN (SELECT value FROM json_each(?2)))
+                  OR (source IS NULL AND ?3) OR digest IN (SELECT value FROM json_each(?4)))
+              ORDER BY key"""
+    rows = db.stream(sql, corpus, as_json(paths), None in paths, as_json(digests))
+    return list(map(Version._make, rows))
+
+
+def every_digest(db: Database, corpus: int) -> list[int]:
+    sql = "SELECT json_group_array(digest) FROM documents WHERE +corpus = ?"
+    return orjson.loads(db.value(sql, corpus))
 
 
 def keys_of(db: Database, corpus: int, ids: Sequence[str]) -> dict[str, int]:
     sql = """SELECT d.id, d.key FROM json_each(?) wanted
              CROSS JOIN documents d ON corpus = ? AND d.id = wanted.value"""
     return dict(db.rows(sql, as_json(ids), corpus))
+
+
+def keys_by_text(db: Database, corpus: int, texts: Sequence[str]) -> dict[str, list[int]]:
+    sql = """SELECT text, json_group_array(key) FROM documents
+             WHERE +corpus = ? AND text IN (SELECT value FROM json_each(?)) GROUP BY text"""
+    return {text: orjson.loads(keys) for text, keys in db.rows(sql, corpus, as_json(texts))}
 
 
 def every_key(db: Database, corpus: int) -> list[int]:
@@ -118,6 +145,19 @@ def update(db: Database, rows: Iterable[Sequence[Any]]) -> None:
     """Each row has the values of a `Row`."""
     changes = ", ".join(f"{name} = ?{place}" for place, name in enumerate(Row._fields[1:], 2))
     db.execute_many(f"UPDATE documents SET {changes} WHERE key = ?1", rows)
+
+
+def reassign(db: Database, corpus: int, changed: Sequence[Version]) -> None:
+    """Give documents these ids, sources and fields. They may trade ids among themselves."""
+    # A blob equals no text, so it keeps the ids unique on the way.
+    sql = "UPDATE documents SET id = CAST(key AS BLOB) WHERE key = ? AND id != ?"
+    db.execute_many(sql, ((each.key, each.id) for each in changed))
+    db.execute_many(
+        f"""UPDATE documents SET id = ?, fields = ?,
+                source = (SELECT id FROM sources WHERE corpus = {corpus:d} AND path = ?)
+            WHERE key = ?""",
+        ((each.id, each.fields, each.source, each.key) for each in changed),
+    )
 
 
 def renumber(db: Database, keys: Sequence[int], serials: Sequence[int]) -> None:

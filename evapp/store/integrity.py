@@ -12,10 +12,14 @@ def faults(db: Database) -> list[str]:
 
 
 def vocabulary_is_whole(db: Database, corpus: Corpus) -> bool:
-    """Whether stems and term ids match one to one, with no id missing."""
-    sql = """SELECT count(DISTINCT term), count(DISTINCT stem), coalesce(max(term) + 1, 0)
+    """Whether stems and term ids match one to one."""
+    sql = """SELECT count(DISTINCT term) = count(DISTINCT stem) AND coalesce(max(term), -1) < ?
              FROM words WHERE corpus = ?"""
-    return set(db.rows(sql, corpus.id)[0]) == {corpus.terms}
+    return bool(db.value(sql, corpus.terms, corpus.id))
+
+
+def terms(db: Database, corpus: Corpus) -> list[int]:
+    return db.column("SELECT DISTINCT term FROM words WHERE corpus = ?", corpus.id)
 
 
 def serials_and_keys(db: Database, corpus: Corpus) -> list[tuple[int, int]]:

@@ -10,6 +10,7 @@ from sqlite_utils.migrations import Migrations
 
 from evapp.api import Monitor
 from evapp.store import database
+from evapp.store.project_files import unused_name
 
 migrations = Migrations("evapp")
 
@@ -22,7 +23,7 @@ def migrate(db: database.Database, version: int) -> None:
     else:
         from evapp.store.backup import write_backup
 
-        write_backup(db, db.path.with_name(f"{db.path.name}.format-{version}.backup"), Monitor())
+        write_backup(db, unused_name(db.path, f"format-{version}.backup"), Monitor())
     with db.writing():
         migrations.apply(sqlite_utils.Database(db.connection, execute_plugins=False))
         db.execute(f"PRAGMA application_id = {database.APPLICATION_ID}")

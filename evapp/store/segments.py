@@ -141,9 +141,21 @@ def drop(db: Database, corpus: int, serials: np.ndarray) -> None:
         keys[segment.read("serials").searchsorted(serials[homes == home])] = 0
         arrays.write(db, "segment", segment.id, {"keys": keys})
         if 2 * np.count_nonzero(keys) <= len(keys):
-            rest = Segment(db, segment.id, segment.first_serial, segment.size).live_contents()
-            _delete(db, segment)
-            _write(db, corpus, rest)
+            _rewrite(db, corpus, Segment(db, segment.id, segment.first_serial, segment.size))
+
+
+def compact(db: Database, corpus: int) -> list[Segment]:
+    """Leave no dead document in any segment, and return them all."""
+    for segment in every(db, corpus):
+        if not segment.read("keys").all():
+            _rewrite(db, corpus, segment)
+    return every(db, corpus)
+
+
+def _rewrite(db: Database, corpus: int, segment: Segment) -> None:
+    rest = segment.live_contents()
+    _delete(db, segment)
+    _write(db, corpus, rest)
 
 
 def _joined(first: Contents, second: Contents) -> Contents:

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+
+import orjson
 
 from evapp.store.database import Database, as_json
+from evapp.store.documents import VERSION, Version
 
-
-class WholeFile(NamedTuple):
-    """A document that is all of a file."""
-
-    path: str
-    id: str
-    digest: int
+FORMER_PATH = "former_path"
+"""The field in place of `path`, once a file holds another text."""
 
 
 def ids(db: Database, corpus: int, paths: Sequence[str]) -> dict[str, int]:
     sql = """SELECT s.path, s.id FROM json_each(?) wanted
              CROSS JOIN sources s ON corpus = ? AND s.path = wanted.value"""
     return dict(db.rows(sql, as_json(paths), corpus))
+
+
+def every_path(db: Database) -> list[str]:
+    """Of every corpus."""
+    return db.column("SELECT path FROM sources")
 
 
 def add(db: Database, corpus: int, paths: Iterable[str]) -> None:
@@ -38,10 +40,6 @@ def reassign(db: Database, corpus: int, paths: Mapping[int, str]) -> bool:
     return db.connection.total_changes > before
 
 
-def path_of(db: Database, source: int | None) -> str | None:
-    return db.value("SELECT path FROM sources WHERE id = ?", source)
-
-
 def set_stamps(db: Database, corpus: int, stamps: Mapping[str, tuple[str | None, int]]) -> None:
     """Record how each file was when it was last read in full, and how many records it had."""
     sql = "UPDATE sources SET stamp = ?, records = ? WHERE corpus = ? AND path = ?"
@@ -56,10 +54,29 @@ def in_use(db: Database, corpus: int) -> dict[str, tuple[str | None, int]]:
     return {path: (stamp, held) for path, stamp, held in db.rows(sql, corpus)}
 
 
-def whole_files(db: Database, corpus: int) -> list[WholeFile]:
-    sql = """SELECT path, d.id, digest FROM documents d JOIN sources s ON s.id = source
-             WHERE +d.corpus = ? AND json_extract(fields, '$.path') = path ORDER BY key"""
-    return list(map(WholeFile._make, db.rows(sql, corpus)))
+def sizes(db: Database, corpus: int) -> dict[str | None, int]:
+    """How many documents each file has; under None, those that came from no file."""
+    sql = """SELECT (SELECT path FROM sources WHERE id = source), count(*) FROM documents
+             WHERE +corpus = ? GROUP BY source"""
+    return dict(db.rows(sql, corpus))
+
+
+def whole_files(db: Database, corpus: int) -> list[Version]:
+    """The documents that are all of a file, or once were, the oldest first."""
+    sql = f"""SELECT {VERSION} FROM documents d JOIN sources s ON s.id = source WHERE +d.corpus = ?
+              AND path IN (json_extract(fields, '$.path'), json_extract(fields, '$.{FORMER_PATH}'))
+              ORDER BY key"""
+    return list(map(Version._make, db.rows(sql, corpus)))
+
+
+def is_former(file: Version) -> bool:
+    return FORMER_PATH in orjson.loads(file.fields or "{}")
+
+
+def as_former(file: Version) -> Version:
+    fields = orjson.loads(file.fields or "{}")
+    renamed = {FORMER_PATH if name == "path" else name: value for name, value in fields.items()}
+    return file._replace(fields=as_json(renamed))
 
 
 def document_ids(db: Database, corpus: int, paths: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The vocabulary: each word that a corpus has had, its stem, and that stem's term id."""
+"""The vocabulary: each word of a corpus, its stem, and that stem's term id."""
 
 from __future__ import annotations
 
@@ -28,7 +28,8 @@ def add(
     """Record some words, and return their term ids. `uses` ranks a stem's forms for display."""
     size = db.value("SELECT terms FROM corpora WHERE id = ?", corpus)
     known = terms_of(db, corpus, stems) if size else {}
-    fresh = [stem for stem in dict.fromkeys(stems) if stem not in known]
+    # Numbered as they came, the terms of a model that is given away would spell out the texts.
+    fresh = sorted(set(stems).difference(known))
     known.update(zip(fresh, range(size, size + len(fresh)), strict=True))
     terms = [known[stem] for stem in stems]
     rows = zip(stems, words, terms, uses, strict=True)

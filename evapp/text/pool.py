@@ -13,7 +13,7 @@ import numpy as np
 from evapp.api.ragged import blocks
 from evapp.text.analyser import Analyser
 from evapp.text.pieces import Analysed, merged
-from evapp.text.workers import follow_parent
+from evapp.text.workers import start_workers
 
 # Costs are in characters of text that is only split at spaces. Segmenting costs several times more.
 _SEGMENTING_COST = 8
@@ -74,20 +74,17 @@ def _tasks(costs: np.ndarray) -> Iterator[slice]:
 
 
 def _start(make_analyser: Callable[[], Analyser]) -> Any:
-    # Unlike multiprocessing, loky doesn't run the caller's script again in each worker.
     import loky
 
     workers = min(loky.cpu_count(), _MOST_WORKERS)
     if workers == 1:
         return None
-    prepare = partial(_prepare_worker, make_analyser)
-    return loky.ProcessPoolExecutor(workers, initializer=prepare, env={"OPENBLAS_NUM_THREADS": "1"})
+    return start_workers(workers, partial(_prepare_worker, make_analyser), OPENBLAS_NUM_THREADS="1")
 
 
 def _prepare_worker(make_analyser: Callable[[], Analyser]) -> None:
     global _worker_analyser
     _worker_analyser = make_analyser()
-    follow_parent()
     gc.disable()  # analysis makes many small objects and no cycles
     atexit.register(gc.freeze)
 

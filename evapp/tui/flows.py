@@ -74,12 +74,31 @@ async def label_matching(page: Page, query: str) -> None:
     if not count:
         page.refuse("No document matches every word and filter. Select hits with Space instead.")
         return
-    documents = counted(count, "document")
-    label = await choose_label(page, f"Label {documents}")
-    which = f"that match {query} exactly" if query.strip() else "of the corpus"
-    question = f"Give the label {label} to the {documents} {which}? One undo takes it back."
-    if label and await page.confirm("Label all", question):
-        changed = await page.session.save(Project.label_matching, query, [label])
+    label = await choose_label(page, f"Label {counted(count, 'document')}")
+    if not label:
+        return
+    free = await page.session.searcher.run(Project.label_matching, query, label, dry_run=True)
+    if free < count:
+        choices = {
+            "keep": (f"Label {free:,}", "the others keep their label"),
+            "replace": (
+                f"Label all {count:,}",
+                f"in place of the label that {count - free:,} have",
+            ),
+        }
+        choice = await page.ask(Menu(f"{count - free:,} are labelled otherwise", choices))
+    else:
+        which = f"that match {query} exactly" if query.strip() else "of the corpus"
+        question = f"Give the label {label} to the {counted(count, 'document')} {which}?"
+        choice = (
+            "keep"
+            if await page.confirm("Label all", f"{question} One undo takes it back.")
+            else None
+        )
+    if choice:
+        changed = await page.session.save(
+            Project.label_matching, query, label, replace=choice == "replace"
+        )
         page.app.tell(f"Labelled {counted(changed, 'document')}.")
         await page.app.look()
 

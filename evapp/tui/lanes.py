@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from evapp.api import Cancelled, EvappError, Monitor
+from evapp.text.workers import safe_path
 from evapp.tui.worker import STOPPED, Call, OpenProject, serve
 
 if TYPE_CHECKING:
@@ -155,7 +156,7 @@ class ProcessLane(Lane):
         self._connection, theirs = context.Pipe()
         process = context.Process(target=serve, args=(self.path, theirs))
         # Spawning needs a real standard error, and Textual has put a stand-in in its place.
-        with theirs, redirect_stderr(sys.__stderr__):
+        with theirs, redirect_stderr(sys.__stderr__), safe_path():
             process.start()
         self._process = process
 

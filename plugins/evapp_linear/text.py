@@ -86,7 +86,9 @@ def _choose(counted: list[Counted], wanted: np.ndarray) -> State:
     keys, places = np.unique(np.concatenate([each.keys for each in counted]), return_inverse=True)
     tallies = [np.bincount(each.counts.indices, minlength=len(each.keys)) for each in counted]
     holders = np.bincount(places, np.concatenate(tallies))
-    common = np.flatnonzero(holders > (documents > MANY_DOCUMENTS))
+    # What only one unlabelled document has teaches little, and would give its wording away.
+    taught = np.bincount(places[: len(tallies[0])], tallies[0], len(keys)) > 0
+    common = np.flatnonzero((holders > 1) | taught & (documents <= MANY_DOCUMENTS))
     commonest = common[np.argsort(-holders[common], kind="stable")[:MOST_FEATURES]]
     kept = np.union1d(commonest, keys.searchsorted(wanted))
     rarity = smoothed_idf(holders[kept], documents)

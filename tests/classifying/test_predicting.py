@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import evapp
 from evapp import EvappError, UsageError
 from evapp.engine import indexing
 
@@ -125,3 +126,23 @@ def test_predicting_loads_nothing_that_only_training_needs(model, db):
         "print(*{'sklearn', 'gensim', 'scipy.optimize'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, db]).strip() == b""
+
+
+def test_a_model_reads_the_columns_that_it_learned_from(project, run, tmp_path):
+    def table(name, *rows):
+        (tmp_path / name).write_text("\n".join(["ref,gist,Details,comment,team", *rows]))
+        return tmp_path / name
+
+    rows = ["a,apple,plum,zinc,fruit", "b,iron,zinc,plum,metal"]
+    columns = "--text-column gist --text-column details --id-column ref --label-column team"
+    run("add", table("week1.csv", *rows), *columns.split())
+    run("train")
+    run("models", "--export", tmp_path / "model")
+    later = table("week2.csv", "c,,plum,zinc,fruit", "d,iron,,plum,metal")
+    with evapp.open(tmp_path / "model") as exported:
+        for predictions in (project.predict(later), exported.predict(later)):
+            assert [(p.id, *p.labels) for p in predictions] == [("c", "fruit"), ("d", "metal")]
+    assert run("evaluate", later, "--json")[0]["accuracy"]["value"] == 1
+    assert run("predict", later, "--text-column", "comment", "--json")[0]["labels"] == ["metal"]
+    (tmp_path / "other.csv").write_text("comment\nplum\n")
+    assert "learned from 'gist' + 'Details'" in run("predict", tmp_path / "other.csv").stderr

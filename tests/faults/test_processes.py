@@ -6,12 +6,15 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import evapp
+from evapp.store import checkpoints
+from evapp.store.database import Database
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 
@@ -123,17 +126,119 @@ def test_a_label_waits_for_a_lock_while_search_goes_on(labelled):
     assert labelled.show("T-1002").labels == ("waited",)
 
 
-def test_a_read_only_file(labelled):
-    # Root ignores permissions unless it gives that power up.
-    modest = ["setpriv", "--bounding-set", "-dac_override"] if os.geteuid() == 0 else []
-    labelled.path.chmod(0o444)
-    reading = command(labelled.path, "similar", "T-1001", "--using", "tfidf")
-    assert "T-" in finish(start(modest + reading))
+# Root ignores permissions unless it gives that power up.
+MODEST = (
+    ["setpriv", "--bounding-set", "-dac_override"]
+    if os.name == "posix" and not os.geteuid()
+    else []
+)
+
+
+@pytest.mark.parametrize("locked", ["file", "folder"])
+def test_a_project_that_cannot_be_written_can_be_read(labelled, locked):
+    path = labelled.path if locked == "file" else labelled.path.parent
+    path.chmod(0o555)
+    for words in (["similar", "T-1001", "--using", "tfidf"], ["export"], ["next"]):
+        assert "T-" in finish(start(MODEST + command(labelled.path, *words)))
     writing = command(labelled.path, "label", "set", "T-1001", "other")
-    assert "read-only" in finish(start(modest + writing), 1)
+    assert "read-only" in finish(start(MODEST + writing), 1)
     assert list(labelled.path.parent.iterdir()) == [labelled.path]
-    labelled.path.chmod(0o644)
+    path.chmod(0o755)
     assert_sound(labelled)
+
+
+@pytest.mark.parametrize("room", [0, 40_000])
+def test_a_project_on_a_full_disk_can_be_read_and_exported(labelled, room):
+    import resource
+
+    def run(*words, status=0):
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+        return finish(start(command(labelled.path, *words), preexec_fn=limit), status)
+
+    labelled.train()
+    labelled.close()
+    exported = run("export")
+    assert "acknowledged" in exported and "predicted_labels" in exported
+    assert "T-" in run("similar", "T-1001", "--using", "tfidf")
+    assert "disk" in run("label", "set", "T-1001", "other", status=1)
+    assert "Can't write" in run("backup", labelled.path.with_name("copy"), status=1)
+    assert {path.name.split("-")[0] for path in labelled.path.parent.iterdir()} == {"project.db"}
+    assert_sound(labelled)
+
+
+def test_a_reader_without_locks_never_mixes_two_states(labelled):
+    count = "SELECT count(*) FROM decisions"
+    with closing(Database(labelled.path, read_only=True)) as reader:
+        before = reader.value(count)
+        with pytest.raises(evapp.StorageError, match="while it was read"), reader.reading():
+            finish(start(command(labelled.path, "label", "set", "T-1002", "new")))
+            reader.value(count)
+        assert reader.value(count) == before + 1
+        with subprocess.Popen([sys.executable, "-c", HOLD, labelled.path], **PIPES) as writer:
+            writer.stdout.readline()
+            assert reader.value(count) == before + 2
+
+
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+HOLD = """
+import evapp, sys
+project = evapp.open(sys.argv[1])
+print(project.label("T-1003", "only in the log"), flush=True)
+sys.stdin.read()
+"""
+
+
+def test_adding_the_projects_own_folder_keeps_its_locks(labelled, tmp_path):
+    (tmp_path / "note.txt").write_text("a note")
+    (tmp_path / "link.txt").symlink_to(labelled.path)
+    labelled.label("T-1002", "before")
+    report = labelled.add(tmp_path, reading=evapp.ReadOptions(include="*"), index=False)
+    assert (report.added, report.left_out) == (1, [])
+    assert "open project" in labelled.add(labelled.path).left_out[0].reason
+    # Were it to find no locks, this would take itself for the last user, and delete the log.
+    finish(start(command(labelled.path, "status")))
+    labelled.label("T-1002", "after")
+    assert "after" in finish(start(command(labelled.path, "show", "T-1002")))
+
+
+def test_the_log_is_copied_back_only_while_no_one_can_write(labelled, monkeypatch):
+    writable, connect = [], checkpoints.Checkpoints._connect
+
+    def probe(statement):
+        if "wal_checkpoint" in statement:
+            with closing(sqlite3.connect(labelled.path, timeout=0)) as other:
+                writable.append(False)
+                with suppress(sqlite3.OperationalError):
+                    writable[-1] = bool(other.execute("BEGIN IMMEDIATE"))
+
+    def watched(self):
+        connection = connect(self)
+        connection.thing.set_trace_callback(probe)
+        return connection
+
+    monkeypatch.setattr(checkpoints.Checkpoints, "_connect", watched)
+    monkeypatch.setattr(checkpoints, "LOG_BYTES", 0)
+    size = labelled.path.stat().st_size
+    labelled.add([f"more text {n} " * 200 for n in range(200)], index=False)
+    labelled._workspace.db.wait_for_checkpoint()
+    assert writable and not any(writable)
+    assert labelled.path.stat().st_size > size
+    assert labelled._workspace.db.value("PRAGMA wal_autocheckpoint") == 0
+
+
+@pytest.mark.parametrize("how", ["script", "module"])
+def test_no_process_runs_code_from_the_current_folder(tmp_path, how):
+    for module in ("random", "pickle", "signal", "selectors", "loky", "orjson"):
+        (tmp_path / f"{module}.py").write_text("open('ran', 'w')")
+    (tmp_path / "large.txt").write_text("word " * 2_000_000)
+    (tmp_path / "broken.pdf").write_text("%PDF-1.4")
+    evapp_ = [
+        sys.executable,
+        *(["-m", "evapp"] if how == "module" else [Path(sys.executable).with_name("evapp")]),
+    ]
+    said = finish(start([*evapp_, "add", "large.txt", "broken.pdf", "--no-index"], cwd=tmp_path), 1)
+    assert "1 added" in said
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_closed_pipe(labelled):

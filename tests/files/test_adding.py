@@ -48,8 +48,8 @@ def test_adding_a_file_again_keeps_labels(add, write, project):
     add(path)
     project.label("1", "pet")
     assert counts(add(path)) == (0, 0, 1, 0)
-    assert counts(add(write("a.csv", "id,text\n1,tiger\n"))) == (0, 1, 0, 0)
-    assert (project.show("1").text, project.show("1").labels) == ("tiger", ("pet",))
+    assert counts(add(write("a.csv", "id,text\n1,Cats\n"))) == (0, 1, 0, 0)
+    assert (project.show("1").text, project.show("1").labels) == ("Cats", ("pet",))
 
 
 def test_two_files_numbered_from_one_never_overwrite_each_other(add, write, project):
@@ -67,7 +67,7 @@ def test_a_dry_run_previews_and_changes_nothing(run, write, db, project):
     assert "late, again" in run("add", path, "--dry-run").stdout
     assert not db.exists()
     run("add", path, "--no-index")
-    write("a.csv", "id;body\n1;changed\n2;new\n")
+    write("a.csv", "id;body\n1;late, yet again\n2;new\n")
     (report,) = run("add", path, "--dry-run", "--json")
     assert (report["added"], report["updated"]) == (1, 1)
     assert project.show("1").text == "late, again"
@@ -152,7 +152,7 @@ def test_a_renamed_table_still_owns_its_documents(add, write, project):
     old.rename("docs/b.csv")
     assert add("docs").missing == []
     assert project.count("source:b.csv") == 1
-    write("docs/b.csv", "id,text\n1,tiger\n")
+    write("docs/b.csv", "id,text\n1,cats\n")
     assert counts(add("docs")) == (0, 1, 0, 0)
 
 
@@ -210,3 +210,13 @@ def test_file_names_in_a_list_are_not_stored_as_texts(project, write):
     with pytest.raises(UsageError, match="Path"):
         project.add(["a.txt"])
     assert project.add(["a.txt", "a text." * 1000], index=False).added == 2
+
+
+def test_a_dict_of_columns_is_added(project):
+    assert project.add({"text": ["a", "b"], "label": ["x", "y"]}, index=False).added == 2
+
+
+def test_a_pattern_names_files_where_the_shell_left_it_alone(add, write):
+    for name in ("week1.csv", "week2.csv", "other.csv"):
+        write(name, f"text\nfrom {name}\n")
+    assert add("week*.csv").added == 2

@@ -137,7 +137,7 @@ def test_a_failed_export_leaves_the_file_as_it_was(filled, write, monkeypatch):
 
 
 def test_export_refuses_the_project_itself(filled, run):
-    assert "project itself" in run("export", "--output", filled.path, status=2).stderr
+    assert "is a project" in run("export", "--output", filled.path, status=2).stderr
     assert filled.show("8").text == "利率下调"
 
 

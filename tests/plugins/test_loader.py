@@ -201,3 +201,37 @@ def test_plugins_lists_every_kind(run):
     assert kinds == {"reader", "writer", "tokenizer", "representation", "classifier", "strategy"}
     assert evapp.plugins().failures == []
     assert "sublinear" in run("plugins", "tfidf").stdout
+
+
+SCALED = """
+class Scaled:
+    def fit(self, documents, context):
+        return {}
+
+    def transform(self, state, documents):
+        sizes = np.diff(documents.tokens.offsets)
+        return np.column_stack([sizes, SCALE * np.ones(len(sizes))])
+
+@hookimpl
+def evapp_representations():
+    return [Spec("scaled", "", "outsider:Scaled")]
+"""
+
+
+def test_an_upgraded_plugin_never_meets_its_old_vectors(tickets, install, site):
+    def vectors():
+        with tickets._workspace.reading() as snapshot:
+            return tickets._workspace.representations.get("scaled").vectors(snapshot)
+
+    install("SCALE = 1" + SCALED)
+    model = tickets.train(using="scaled")
+    assert set(vectors()[:, 1]) == {1}
+    tickets.close()
+    sys.modules["outsider"].SCALE = 2
+    (site / "outsider-1.dist-info" / "METADATA").write_text("Name: outsider\nVersion: 2\n")
+    evapp.registry.installed.cache_clear()
+    assert set(vectors()[:, 1]) == {2}
+    for use in (lambda: model.predict(["late"]), lambda: list(tickets.predict())):
+        with pytest.raises(evapp.PluginError, match="version 1 of the plugin outsider"):
+            use()
+    assert tickets.fresh_model().predict(["late"])

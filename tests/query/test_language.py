@@ -123,7 +123,7 @@ def test_phrases_agree_with_a_plain_scan_after_changes(tmp_path_factory, documen
         del texts["2"]
         for phrase in ["bee ant", *map(" ".join, phrases)]:
             found = [each.id for each in project.documents(f'"{phrase}"').documents]
-            assert found == [id for id, text in texts.items() if phrase in text]
+            assert sorted(found) == sorted(id for id, text in texts.items() if phrase in text)
 
 
 def test_a_prefix_of_many_words_finds_them_all(holding):

@@ -91,3 +91,38 @@ async def test_a_match_deep_in_a_long_chinese_document_is_shown_highlighted(proj
             return "".join(it.plain[span.start : span.end] for it in lines for span in it.spans)
 
         await person.until(lambda: highlighted() == "利率")
+
+
+@in_a_loop
+async def test_labelling_all_asks_about_hits_that_have_their_one_label(project):
+    project.add([{"id": id, "text": f"parcel {id}"} for id in "abc"])
+    project.label("a", "first")
+    async with using(project.path) as person:
+        await person.press("slash")
+        await person.type("parcel")
+        await person.press("enter")
+        await results(person, "parcel")
+        for label, key, expected in [("second", "1", set("bc")), ("third", "2", set("abc"))]:
+            await give_label(person, "a", label)
+            await person.sees("labelled otherwise")
+            await person.closes(key)
+            await person.until(lambda label=label, ids=expected: having(project, label) == ids)
+    assert project.status().labels_each == "one"
+
+
+@in_a_loop
+async def test_a_hit_whose_id_has_gone_to_another_text_is_not_labelled(project, tmp_path):
+    (path := tmp_path / "a.csv").write_text("id,text\n1,late parcel\n2,wrong invoice\n")
+    project.add(path)
+    async with using(project.path) as person:
+        await person.press("slash")
+        await person.type("parcel")
+        await person.press("enter")
+        await results(person, "parcel")
+        await person.opens("l", "ChooseLabel")
+        path.write_text("id,text\n1,wrong invoice\n2,late parcel\n")
+        project.add(path)
+        await person.type("delivery")
+        await person.press("enter")
+        await person.sees("Not saved")
+    assert not project.labels()

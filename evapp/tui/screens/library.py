@@ -202,7 +202,15 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
             f"Added {counted(report.added, 'document')}; {report.updated:,} updated, "
             f"{report.unchanged:,} unchanged, {len(report.left_out):,} left out."
         )
-        await conclude(self, summary, "Left out", report.left_out)
+        remarks = [
+            *report.left_out,
+            *(
+                f"{id} is kept under this new id: another record has its old one."
+                for id in report.set_aside
+            ),
+            *(f"Relabelled {each}" for each in report.relabelled),
+        ]
+        await conclude(self, summary, "Left out" if report.left_out else "Added", remarks)
 
     @background
     async def _start_worker(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
@@ -15,6 +16,7 @@ from textual.content import Content
 from textual.widgets import Input
 from textual.worker import Worker, WorkerCancelled
 
+from evapp.api import Cancelled
 from evapp.display import counted
 from evapp.project import Project
 from evapp.tui import flows
@@ -214,8 +216,20 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
             line(f"{hits.cursor + 1:,} of {total}") if hits.total else None,
         )
 
-    def _chosen_ids(self) -> list[str]:
-        return list(self.hits.selected) or list(filter(None, [self._current_id()]))
+    def _chosen(self) -> dict[str, str]:
+        """Texts by id."""
+        row = self.hits.current if self._current_id() else None
+        return dict(self.hits.selected) or ({row.document.id: row.document.text} if row else {})
+
+    async def _require_unmoved(self, seen: Mapping[str, str | None]) -> None:
+        """Adding a file that was sorted anew, in another window, deals out the ids afresh."""
+
+        def check(project: Project) -> None:
+            for id, text in seen.items():
+                if text is not None and project.show(id).text != text:
+                    raise Cancelled(f"Not saved: {id} is another text now. Choose it again.")
+
+        await self.session.writer.run(check)
 
     def _current_id(self) -> str | None:
         """None after a search that failed, since the list then holds an earlier one's hits."""
@@ -250,10 +264,11 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
 
     @foreground
     async def action_label(self) -> None:
-        await self._label(self._chosen_ids())
+        await self._label(self._chosen())
 
-    async def _label(self, ids: list[str]) -> None:
+    async def _label(self, seen: Mapping[str, str | None]) -> None:
         """It asks even without a hit, or the name that follows would run as commands."""
+        ids = list(seen)
         what = ids[0] if len(ids) == 1 else counted(len(ids), "document")
         label = await flows.choose_label(self, f"Label {what}")
         if label and not ids:
@@ -262,6 +277,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
             status = self.overview.status
             several = status and status.labels_each == "several"
             verb = Project.add_labels if several else Project.label
+            await self._require_unmoved(seen)
             await self.session.save(verb, ids, [label], via="search")
             self.hits.selected.clear()
             await self._show_change()
@@ -270,7 +286,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
     async def action_label_all(self) -> None:
         listing = self.listing
         if isinstance(listing, Chosen):
-            await self._label(list(listing.ids))
+            await self._label(dict.fromkeys(listing.ids))
         elif isinstance(listing, Matching):
             await flows.label_matching(self, listing.query)
         else:
@@ -278,8 +294,9 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
 
     @foreground
     async def action_unlabel(self) -> None:
-        if (ids := self._chosen_ids()) and not flows.is_blind(self):
-            await self.session.save(Project.remove_labels, ids)
+        if (seen := self._chosen()) and not flows.is_blind(self):
+            await self._require_unmoved(seen)
+            await self.session.save(Project.remove_labels, list(seen))
             self.hits.selected.clear()
             await self._show_change()
 

@@ -43,7 +43,8 @@ class HitList(Lines, can_focus=True):
         super().__init__()
         self.cursor = self.total = 0
         self.open_ended = False
-        self.selected: dict[str, None] = {}
+        self.selected: dict[str, str] = {}
+        """The texts of the ticked documents, by id."""
         self._pages: dict[int, list[Row]] = {}
 
     @property
@@ -104,7 +105,7 @@ class HitList(Lines, can_focus=True):
             if row.document.id in self.selected:
                 del self.selected[row.document.id]
             else:
-                self.selected[row.document.id] = None
+                self.selected[row.document.id] = row.document.text
             self.action_move(1)
 
     def action_move(self, step: int) -> None:
