@@ -70,6 +70,7 @@ class Importer:
             return
         workspace = self._workspace
         corpus = workspace.create_corpus()
+        workspace.db.keep_log()
         self._labels = Step(workspace.db, corpus.id, "add", summary)
         self._own_revisions: set[int] = set()
         self._indexer = Indexer(workspace.db, corpus.id, workspace.analyser(corpus))

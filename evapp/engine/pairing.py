@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from evapp.engine.identity import Entry
@@ -35,15 +35,15 @@ class Pairs:
         """Give each open entry the first unclaimed document that has the same clue, and fits."""
         if not (entries := self.open(entries)):
             return
-        waiting: defaultdict[Hashable, deque[Version]] = defaultdict(deque)
-        for document in self.unclaimed(documents):
+        # The first to be tried comes last, where it is quickest to take out.
+        waiting: defaultdict[Hashable, list[Version]] = defaultdict(list)
+        for document in reversed(self.unclaimed(documents)):
             waiting[clue(document)].append(document)
         for entry in entries if waiting else ():
-            alike = waiting.get(clue(entry), deque())
-            for document, _ in zip(alike, range(_MOST_TRIED), strict=False):
-                if fits(entry, document):
-                    alike.remove(document)
-                    self.document_of[entry.id] = document
+            alike = waiting.get(clue(entry), [])
+            for place in range(len(alike))[: -_MOST_TRIED - 1 : -1]:
+                if fits(entry, alike[place]):
+                    document = self.document_of[entry.id] = alike.pop(place)
                     self.claimed.add(document.key)
                     break
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
@@ -41,7 +41,8 @@ class TableVersion:
             for name in entries[0].record.fields
             if self._counts_rows(entries, (str(e.record.fields.get(name)) for e in entries))
         }
-        self._facts = cache(lambda fields: facts_of(fields, self._row_numbers))
+        self._fingerprints: dict[str | None, int] = {}
+        self._tallies: dict[tuple[str, ...], Counter[Hashable]] = {}
         self._own = stored.from_sources([file.path] if file.path else [])
         self._earlier_files = self._find_earlier_files()
         self._earlier = self._own + stored.from_sources(self._earlier_files)
@@ -189,13 +190,18 @@ class TableVersion:
     def _same(self, entry: Entry, document: Version | None) -> bool:
         if document is None or document.digest != entry.digest:
             return False
-        return self._facts(entry.fields) == self._facts(document.fields)
+        return self._all_facts(entry) == self._all_facts(document)
 
     def _content(self, item: Entry | Version) -> Hashable:
         return item.digest, self._all_facts(item)
 
-    def _all_facts(self, item: Entry | Version) -> Hashable:
-        return frozenset(self._facts(item.fields).items()) if item.fields else frozenset()
+    def _all_facts(self, item: Entry | Version) -> int:
+        if item.fields not in self._fingerprints:
+            self._fingerprints[item.fields] = hash(frozenset(self._facts(item.fields).items()))
+        return self._fingerprints[item.fields]
+
+    def _facts(self, fields: str | None) -> Facts:
+        return facts_of(fields, self._row_numbers)
 
     def _row_before(self, item: Entry | Version) -> int | None:
         if isinstance(item, Entry):
@@ -245,10 +251,6 @@ class TableVersion:
     @cached_property
     def _texts_before(self) -> dict[int, int]:
         return {later.key: before.digest for before, later in pairwise(self._earlier)}
-
-    @cached_property
-    def _tallies(self) -> dict[tuple[str, ...], Counter[Hashable]]:
-        return {}
 
     @cached_property
     def _neighbours(self) -> list[tuple[int, str]]:

@@ -81,6 +81,8 @@ class Database:
             # Even to read, SQLite makes files beside it: a full disk or a locked folder stops that.
             self._advice = _ADVICE | {sqlite3.SQLITE_READONLY: _ADVICE[_code(error.__cause__)]}
             self.read_only = True
+            if self._connections:
+                self.connection.close()
             self._open(create)
 
     def _connect(self) -> None:
@@ -101,6 +103,9 @@ class Database:
         if unlocked:
             self.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the log's index in memory
             self._unlocked_at = state
+        self._configure()
+
+    def _configure(self) -> None:
         for setting in _SETTINGS:
             self.patiently(f"PRAGMA {setting}")
 
@@ -123,10 +128,15 @@ class Database:
             from evapp.store.migrations import migrate
 
             migrate(self, version)
-        # A backup, once it is put to work. An exported model has no documents, and stays as it is.
-        if not self.read_only and self.value("PRAGMA journal_mode") != "wal":  # noqa: SIM102
-            if self.value("SELECT 1 FROM documents LIMIT 1"):
-                self.patiently("PRAGMA journal_mode = WAL").fetchall()
+            self._configure()  # again, now that the size of a page is known
+        # An exported model has no documents, and stays as it is until it is given some.
+        if self.value("SELECT 1 FROM documents LIMIT 1"):
+            self.keep_log()
+
+    def keep_log(self) -> None:
+        """Put a backup or an exported model into WAL mode, as work on its documents needs."""
+        if not self.read_only:
+            self.patiently("PRAGMA journal_mode = WAL").fetchall()
 
     def _format_version(self) -> int:
         """0 for a file with nothing in it yet."""

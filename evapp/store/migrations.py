@@ -19,7 +19,7 @@ def migrate(db: database.Database, version: int) -> None:
     """Bring a new or older file up to the current format, all or nothing."""
     if version == 0:
         db.execute("PRAGMA page_size = 16384")  # most of the file is long texts and arrays
-        db.patiently("PRAGMA journal_mode = WAL")
+        db.keep_log()
     else:
         from evapp.store.backup import write_backup
 

@@ -124,5 +124,5 @@ async def test_a_hit_whose_id_has_gone_to_another_text_is_not_labelled(project, 
         project.add(path)
         await person.type("delivery")
         await person.press("enter")
-        await person.sees("Not saved")
+        await person.is_told("Not saved")
     assert not project.labels()
