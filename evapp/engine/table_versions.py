@@ -160,11 +160,12 @@ class TableVersion:
         return proven or not self._compare(entry, document).mostly_differ
 
     def _is_updated(self, entry: Entry, document: Version) -> bool:
-        """The same text with other facts is the same record if the rest single it out."""
+        """The same text is the same record if the facts that single it out are unchanged."""
         same, different = self._compare(entry, document)
-        if not different or (len(different) == 1 and self._texts[document.digest] == 1):
+        if not different or self._singles_out(document, same):
             return True
-        return self._singles_out(document, same)
+        is_status = len(different) == 1 and not self._singles_out(document, different)
+        return is_status and self._texts[document.digest] == 1
 
     def _is_edited(self, entry: Entry, document: Version) -> bool:
         others = (text for key, text in self._neighbours if key != document.digest)

@@ -112,6 +112,8 @@ class Files(RuleBasedStateMachine):
 
     @rule()
     def add(self):
+        if self.looks_like_a_correction():
+            return
         for path in [*self.folder.glob("*.csv"), *self.folder.glob("*.txt")]:
             path.unlink()
         if self.layout == "files":
@@ -137,6 +139,15 @@ class Files(RuleBasedStateMachine):
                 assert stored.count((item.text, item.customer)) == 1
                 # A file is its document: what was written over is kept only if it was labelled.
                 self.added.update([] if self.layout == "files" else [item.origin])
+
+    def looks_like_a_correction(self):
+        """A row has gone, and one with its text has its number: no one could tell them apart."""
+        rows = {(str(place), item.text) for place, item in enumerate(self.items)}
+        present = {item.origin for item in self.items}
+        return any(
+            (document.id, document.text) in rows and self.origin(document) not in present
+            for document in (self.documents() if self.project.exists() else [])
+        )
 
     @rule(place=PLACE, label=LABEL)
     def label(self, place, label):
