@@ -24,7 +24,7 @@ from evapp.api import (
 )
 
 if TYPE_CHECKING:
-    from evapp.intake import ReadOptions
+    from evapp.ingest import ReadOptions
     from evapp.project import Project
     from evapp.registry import Registry
 
@@ -45,7 +45,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that `evapp --help` and plugins' hooks start quickly.
-_LAZY = {"Project": "evapp.project", "ReadOptions": "evapp.intake"}
+_LAZY = {"Project": "evapp.project", "ReadOptions": "evapp.ingest"}
 
 
 def __getattr__(name: str) -> Any:

@@ -17,7 +17,8 @@ from sklearn.utils.validation import check_is_fitted
 
 import evapp
 from evapp.api import Matrix, Record
-from evapp.engine.sharing import as_file
+from evapp.corpus.representations import representations_of
+from evapp.corpus.shareable import as_file
 from evapp.project import Project
 
 Options = Mapping[str, Any] | None
@@ -64,7 +65,7 @@ class TextVectorizer(TransformerMixin, _TextEstimator):
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         with self._fitting(map(Record, _texts(X))) as project:
             workspace = project._workspace
-            fitted = workspace.representations.index(self.using, self.options, self.seed)
+            fitted = representations_of(workspace).index(self.using, self.options, self.seed)
             self.project_ = as_file(workspace, fitted.artifact, None, ())
         return self
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evapp
-from evapp.engine.analysis import make_analyser
+from evapp.corpus.analysis import make_analyser
 from evapp.store.corpora import Settings
 from evapp.text import pool
 
@@ -85,7 +85,7 @@ def test_worker_processes_give_the_same_tokens(monkeypatch):
     monkeypatch.setattr(pool, "_WORTH_SHARING", 0)
     monkeypatch.setattr(pool, "_TASK_COST", 2000)
     texts = [f"第{n}号 央行下调利率 text {n * 7}" for n in range(50)]
-    with evapp.engine.analysis.analysis_pool(Settings(), ENGLISH) as workers:
+    with evapp.corpus.analysis.analysis_pool(Settings(), ENGLISH) as workers:
         assert words_by_text(workers.analyse(texts)) == [ENGLISH.words(text) for text in texts]
 
 

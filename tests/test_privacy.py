@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import evapp
 from evapp.cli.main import cli
 from evapp.estimators import TextClassifier, TextVectorizer
-from evapp.prediction import models
+from evapp.models import catalogue
 
 
 def on_disk(project):
@@ -118,7 +118,9 @@ def test_a_model_has_no_feature_that_only_one_unlabelled_document_has(project):
     project.add(["apple iron", "pie bar", "pie bar again"])
     project.train()
     with project._workspace.reading() as snapshot:
-        state = models.load(project._workspace, models.require(project._workspace)).scorer.state
+        state = catalogue.load(
+            project._workspace, catalogue.require(project._workspace)
+        ).scorer.state
         (keys,) = (block["keys"].tolist() for block in state["text"] if block["kind"] == "pairs")
         words = snapshot.vocabulary.words
     pairs = {f"{words[key >> 32]} {words[key & 0xFFFF_FFFF]}" for key in keys}

@@ -7,7 +7,8 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import evapp
-from evapp.engine import indexing, states
+from evapp.corpus import index, states
+from evapp.corpus.representations import representations_of
 from evapp.store import arrays, database
 
 
@@ -31,7 +32,7 @@ def assert_index_matches_documents(project):
 
 
 def test_the_index_follows_adds_replacements_and_removals(project, monkeypatch):
-    monkeypatch.setattr(indexing, "BATCH_DOCUMENTS", 20)
+    monkeypatch.setattr(index, "BATCH_DOCUMENTS", 20)
     monkeypatch.setattr(arrays, "CHUNK_BYTES", 32)
     project.add(records(range(90)), index=False)
     project.add(records(range(0, 90, 4), "other other text{n}"), update=True, index=False)
@@ -42,7 +43,7 @@ def test_the_index_follows_adds_replacements_and_removals(project, monkeypatch):
 
 
 def test_tokens_come_in_the_order_asked_for(project, monkeypatch):
-    monkeypatch.setattr(indexing, "BATCH_DOCUMENTS", 300)
+    monkeypatch.setattr(index, "BATCH_DOCUMENTS", 300)
     project.add(records(range(400), "word{n}"), index=False)
     project.remove("1")
     with project._workspace.reading() as snapshot:
@@ -115,7 +116,7 @@ def test_a_state_holds_only_data(value):
 def test_tfidf_agrees_with_scikit_learn(tickets):
     workspace = tickets._workspace
     with workspace.reading() as snapshot:
-        ours = workspace.representations.get("tfidf", {"stop_words": True}).vectors(snapshot)
+        ours = representations_of(workspace).get("tfidf", {"stop_words": True}).vectors(snapshot)
         analyser, texts = workspace.analyser(snapshot.corpus), snapshot.view().texts
     reference = TfidfVectorizer(
         analyzer=lambda text: list(map(analyser.term, analyser.words(text))), sublinear_tf=True

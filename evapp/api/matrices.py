@@ -12,6 +12,7 @@ import numpy as np
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_GROUPS = 1024
 NEGLIGIBLE = 1e-5
 """A length that is only float32's rounding."""
 
@@ -47,3 +48,17 @@ def smoothed_idf(holders: np.ndarray, documents: int) -> np.ndarray:
 def softmax(scores: np.ndarray) -> np.ndarray:
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
+
+
+def best_rows(scores: np.ndarray, k: int, above: float = 0) -> np.ndarray:
+    """The k rows that score highest and over `above`, best first; of equals, the earliest."""
+    groups = max(_GROUPS, 4 * k)
+    floor = above
+    if len(scores) >= 2 * groups:
+        # The winners of k groups all reach this floor, so few other rows need sorting.
+        whole = scores[: len(scores) // groups * groups]
+        winners = whole.reshape(-1, groups).max(axis=0)
+        winners.partition(-k)
+        floor = winners[-k]
+    rows = (scores >= floor if floor > above else scores > above).nonzero()[0]
+    return rows[(-scores[rows]).argsort(kind="stable")[:k]]

@@ -21,8 +21,8 @@ from evapp.cli.reading import read_options
 from evapp.display import counted, one_line
 
 if TYPE_CHECKING:
-    from evapp.engine.identity import AddReport
-    from evapp.intake import ReadOptions
+    from evapp.ingest import ReadOptions
+    from evapp.ingest.identity.entries import AddReport
     from evapp.project import Project
 
 _FILES_LISTED = 20

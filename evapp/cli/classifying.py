@@ -24,7 +24,7 @@ from evapp.cli.reading import read_options
 from evapp.display import counted, method
 
 if TYPE_CHECKING:
-    from evapp.prediction.predicting import Prediction
+    from evapp.models.predictions import Prediction
     from evapp.project import Project
 
 _ROWS_A_TABLE = 1000

@@ -21,7 +21,7 @@ from evapp.cli.output import print_facts, print_json, print_table, say
 from evapp.display import counted, method
 
 if TYPE_CHECKING:
-    from evapp.prediction.models import ModelInfo
+    from evapp.models.catalogue import ModelInfo
     from evapp.project import Project
     from evapp.project.corpora import Status
 

@@ -23,10 +23,10 @@ from evapp.cli.reading import read_options
 from evapp.display import counted, method, one_line
 
 if TYPE_CHECKING:
-    from evapp.learning.comparing import Contender
-    from evapp.learning.evaluation import Evaluation
-    from evapp.learning.metrics import Estimate
-    from evapp.learning.mistakes import Disagreement
+    from evapp.models.comparison import Contender
+    from evapp.models.evaluation import Evaluation
+    from evapp.models.metrics import Estimate
+    from evapp.models.mistakes import Disagreement
     from evapp.project import Project
 
 _LABELS_SHOWN = 100

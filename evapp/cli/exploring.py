@@ -14,7 +14,7 @@ from evapp.display import one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from evapp.learning.topics import TopicSummary
+    from evapp.models.topics import TopicSummary
     from evapp.project import Project
 
 _TOPICS_ON_A_TERMINAL = 20

@@ -14,7 +14,7 @@ from evapp.display import one_line, printable
 
 if TYPE_CHECKING:
     from evapp.project.searching import Hit
-    from evapp.search.explaining import Explanation
+    from evapp.search.explanations import Explanation
     from evapp.search.snippets import Snippet
 
 _TITLE_WIDTH = 100

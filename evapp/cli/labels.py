@@ -24,7 +24,7 @@ from evapp.cli.taxonomy import COMMANDS, noting_new_labels
 from evapp.display import counted
 
 if TYPE_CHECKING:
-    from evapp.intake import ReadOptions
+    from evapp.ingest import ReadOptions
     from evapp.project import Project
 
 

@@ -15,7 +15,7 @@ from evapp.display import counted, one_line, printable, printable_json
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from evapp.engine.label_log import Difference
+    from evapp.labels.log import Difference
 
 _LINES_LISTED_ON_A_TERMINAL = 20
 _PIPED_WIDTH = 200

@@ -12,8 +12,8 @@ from evapp.cli.output import notice, print_json, print_table, say
 from evapp.display import counted
 
 if TYPE_CHECKING:
+    from evapp.labels.document import Document
     from evapp.project import Project
-    from evapp.project.documents import Document
 
 _GROUPS_SHOWN = 20
 _MEMBERS_SHOWN = 10

@@ -61,7 +61,7 @@ def read_options(command: Command) -> Command:
 
     @wraps(command)
     def with_reading(*arguments: Any, **parameters: Any) -> Any:
-        from evapp.intake import ReadOptions
+        from evapp.ingest import ReadOptions
 
         names = {field.name for field in fields(ReadOptions)} & parameters.keys()
         reading = ReadOptions(**{name: parameters.pop(name) for name in names})

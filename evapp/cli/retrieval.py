@@ -8,7 +8,7 @@ from evapp.cli.output import print_facts, say
 from evapp.display import counted
 
 if TYPE_CHECKING:
-    from evapp.learning.retrieval import Retrieval
+    from evapp.models.retrieval import Retrieval
 
 
 def print_retrieval(result: Retrieval) -> None:

@@ -14,7 +14,7 @@ from evapp.cli.output import print_json, print_table, say
 from evapp.cli.queueing import goal_options
 
 if TYPE_CHECKING:
-    from evapp.learning.simulation import LearningPoint, ScreeningRun
+    from evapp.active.simulation import LearningPoint, ScreeningRun
     from evapp.project import Project
 
 Item = TypeVar("Item")

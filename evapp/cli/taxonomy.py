@@ -15,7 +15,7 @@ from evapp.cli.reading import read_options
 from evapp.display import counted
 
 if TYPE_CHECKING:
-    from evapp.intake import ReadOptions
+    from evapp.ingest import ReadOptions
     from evapp.project import Project
     from evapp.project.taxonomy import LabelInfo
 

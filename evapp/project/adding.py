@@ -6,13 +6,14 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from evapp.corpus.representations import representations_of
 from evapp.project.base import Verbs
 
 if TYPE_CHECKING:
-    from evapp.engine.identity import AddReport
-    from evapp.intake import ReadOptions
-    from evapp.intake.fetching import Fetched
-    from evapp.intake.preview import Preview
+    from evapp.ingest import ReadOptions
+    from evapp.ingest.fetch import Fetched
+    from evapp.ingest.identity.entries import AddReport
+    from evapp.ingest.preview import Preview
 
 
 class Adding(Verbs):
@@ -32,22 +33,22 @@ class Adding(Verbs):
         stay with their text, unless the record is an edit of it. A dry run only reports what
         would happen.
         """
-        from evapp.intake import ReadOptions
-        from evapp.intake.adding import add
+        from evapp.ingest import ReadOptions
+        from evapp.ingest.add import add
 
         workspace = self._workspace
         report = add(workspace, inputs, reading or ReadOptions(), update, dry_run)
         if index and report.accepted and not dry_run:
             with workspace.reading() as snapshot:
-                workspace.representations.get().complete(snapshot)
+                representations_of(workspace).get().complete(snapshot)
         return report
 
     def preview(
         self, path: str | os.PathLike[str], reading: ReadOptions | None = None, limit: int = 5
     ) -> Preview:
         """The first records and the columns of a file or folder. The rest isn't read."""
-        from evapp.intake import ReadOptions
-        from evapp.intake.preview import preview
+        from evapp.ingest import ReadOptions
+        from evapp.ingest.preview import preview
 
         workspace = self._workspace
         return preview(path, workspace.registry, reading or ReadOptions(), workspace.monitor, limit)
@@ -64,6 +65,6 @@ class Adding(Verbs):
 
         `url` names another copy of the archive, and `sha256` its checksum if that differs.
         """
-        from evapp.intake.fetching import fetch_corpus
+        from evapp.ingest.fetch import fetch_corpus
 
         return fetch_corpus(self._workspace, name, Path(folder), url, sha256)

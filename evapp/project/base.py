@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Self
 
 from evapp.api import Monitor
-from evapp.engine.snapshot import require_keys
-from evapp.engine.workspace import Workspace
+from evapp.corpus.snapshot import require_keys
+from evapp.corpus.workspace import Workspace
 
 OneOrMore = str | Iterable[str]
 

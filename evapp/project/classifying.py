@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from evapp.api import EvappError, Problem, Record, UsageError
-from evapp.engine.workspace import Workspace
+from evapp.corpus.workspace import Workspace
+from evapp.labels.reviews import reviews_of
 from evapp.project.base import OneOrMore, Verbs
 
 if TYPE_CHECKING:
-    from evapp.intake import ReadOptions
-    from evapp.prediction.models import ModelInfo
-    from evapp.prediction.predicting import Prediction
+    from evapp.ingest import ReadOptions
+    from evapp.models.catalogue import ModelInfo
+    from evapp.models.predictions import Prediction
     from evapp.store.artifacts import Artifact
 
 
@@ -28,10 +29,10 @@ class Model:
     @property
     def info(self) -> ModelInfo:
         """What it was trained on, and how far behind the labels it is now."""
-        from evapp.prediction import models
+        from evapp.models import catalogue
 
         workspace = self._project._workspace
-        return models.describe(workspace, models.require(workspace, self.id))
+        return catalogue.describe(workspace, catalogue.require(workspace, self.id))
 
     def predict(
         self,
@@ -53,11 +54,11 @@ class Model:
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write it to a new file, which opens as a project that has no documents."""
-        from evapp.learning.model_files import export_model
-        from evapp.prediction import models
+        from evapp.models import catalogue
+        from evapp.models.model_files import export_model
 
         workspace = self._project._workspace
-        export_model(workspace, models.require(workspace, self.id), Path(path).expanduser())
+        export_model(workspace, catalogue.require(workspace, self.id), Path(path).expanduser())
 
 
 class Classifying(Verbs):
@@ -70,57 +71,59 @@ class Classifying(Verbs):
         seed: int = 0,
     ) -> Model:
         """Train on every label, and make that the current model."""
-        from evapp.learning.training import train
-        from evapp.prediction import models
-        from evapp.prediction.recipes import make_recipe
+        from evapp.models import catalogue
+        from evapp.models.recipes import make_recipe
+        from evapp.models.training import train
 
         recipe = make_recipe(self._workspace.registry, classifier, using, options, seed)
-        return Model(self, models.number(train(self._workspace, recipe)))
+        return Model(self, catalogue.number(train(self._workspace, recipe)))
 
     def model(self, id: int | None = None) -> Model:
         """That model, or else the current one."""
-        from evapp.prediction import models
+        from evapp.models import catalogue
 
-        return Model(self, models.number(models.require(self._workspace, id)))
+        return Model(self, catalogue.number(catalogue.require(self._workspace, id)))
 
     def fresh_model(self) -> Model:
         """The current model if it has seen every label; else a new one, trained as that was."""
-        from evapp.engine.learned import plugin_change
-        from evapp.learning.training import train
-        from evapp.prediction import models
+        from evapp.corpus.persistence import plugin_change
+        from evapp.models import catalogue
+        from evapp.models.training import train
 
         workspace = self._workspace
-        current = models.current(workspace)
+        current = catalogue.current(workspace)
         if current is None:
             return self.train()
-        if models.describe(workspace, current).behind or plugin_change(workspace, current):
-            train(workspace, models.recipe_of(current))
+        if catalogue.describe(workspace, current).behind or plugin_change(workspace, current):
+            train(workspace, catalogue.recipe_of(current))
         return self.model()
 
     def models(self) -> list[ModelInfo]:
         """The stored models, the newest first."""
-        from evapp.prediction import models
+        from evapp.models import catalogue
 
-        return [models.describe(self._workspace, each) for each in models.every(self._workspace)]
+        return [
+            catalogue.describe(self._workspace, each) for each in catalogue.every(self._workspace)
+        ]
 
     def current_model(self) -> ModelInfo | None:
         """The facts about the current model, if there is one."""
-        from evapp.prediction import models
+        from evapp.models import catalogue
 
-        current = models.current(self._workspace)
-        return models.describe(self._workspace, current) if current else None
+        current = catalogue.current(self._workspace)
+        return catalogue.describe(self._workspace, current) if current else None
 
     def use_model(self, id: int) -> None:
         """Make an older model the current one."""
-        from evapp.prediction import models
+        from evapp.models import catalogue
 
-        models.choose(self._workspace, models.require(self._workspace, id))
+        catalogue.choose(self._workspace, catalogue.require(self._workspace, id))
 
     def delete_model(self, id: int) -> None:
         """If it was the current one, the newest that is left takes its place."""
-        from evapp.prediction import models
+        from evapp.models import catalogue
 
-        models.delete(self._workspace, models.require(self._workspace, id))
+        catalogue.delete(self._workspace, catalogue.require(self._workspace, id))
 
     def predict(
         self,
@@ -143,25 +146,25 @@ class Classifying(Verbs):
         Labels under `min_confidence` are held back, and so are as many as it takes for the rest
         to have that `precision`. A bad record raises an error, unless `left_out` collects them.
         """
-        from evapp.prediction import models
-        from evapp.prediction.predicting import Manner, Predicting
+        from evapp.models import catalogue
+        from evapp.models.predictions import Manner, Predicting
 
         if sum(choice is not None for choice in (inputs, ids, where)) > 1:
             raise UsageError("Give only one of: a file, ids, and a query.")
         workspace, manner = self._workspace, Manner(min_confidence, precision, explain)
-        stored = models.require(workspace, model)
+        stored = catalogue.require(workspace, model)
         predicting = Predicting(workspace, stored, manner)
         if inputs is not None:
             return predicting.of_records(good_records(workspace, inputs, reading, left_out, stored))
         return predicting.of_stored(self._chosen_keys(where) if ids is None else self._keys(ids))
 
     def _chosen_keys(self, where: str | None) -> list[int]:
-        from evapp.search.selection import matching_rows
+        from evapp.query.selection import matching_rows
 
         workspace = self._workspace
         with workspace.reading_documents() as snapshot:
             if where is None:
-                chosen, otherwise = workspace.reviews().unlabelled, "Every document is labelled."
+                chosen, otherwise = reviews_of(workspace).unlabelled, "Every document is labelled."
             else:
                 chosen, otherwise = matching_rows(workspace, where), "No document matches."
             keys = snapshot.keys[chosen].tolist()
@@ -177,7 +180,7 @@ def good_records(
     left_out: list[Problem] | None,
     model: Artifact | None = None,
 ) -> Iterator[Record]:
-    from evapp.intake import ReadOptions, read_records
+    from evapp.ingest import ReadOptions, read_records
 
     def keep(item: Record | Problem) -> TypeGuard[Record]:
         if isinstance(item, Problem):

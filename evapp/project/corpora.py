@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from evapp.api import NeedsConfirming, NotFound, UsageError
-from evapp.engine.reviews import takes_several
+from evapp.corpus.representations import representations_of
+from evapp.labels.reviews import takes_several
 from evapp.project.base import Verbs
 from evapp.store import artifacts, corpora, decisions, documents
 from evapp.store.corpora import Corpus, Settings
@@ -78,7 +79,7 @@ class Corpora(Verbs):
 
     def remove_corpus(self, *, force: bool = False) -> None:
         """Remove this corpus for good. One that has labels or notes needs `force`."""
-        from evapp.engine import removal
+        from evapp.corpus import removal
 
         db = self._workspace.db
         with self._workspace.writing() as corpus:
@@ -103,7 +104,7 @@ class Corpora(Verbs):
 
         Another language or tokenizer analyses the documents afresh, and deletes the models.
         """
-        from evapp.engine.reanalysis import reanalyse
+        from evapp.corpus.reanalysis import reanalyse
 
         workspace = self._workspace
         corpus = workspace.find_corpus()
@@ -136,11 +137,11 @@ class Corpora(Verbs):
         self, using: str | None = None, options: Mapping[str, Any] | None = None, *, seed: int = 0
     ) -> Learned:
         """Learn a representation now. Its name stands for these options from then on."""
-        return _learned(self._workspace.representations.index(using, options, seed).artifact)
+        return _learned(representations_of(self._workspace).index(using, options, seed).artifact)
 
     def representations(self) -> list[Learned]:
         """The representations that have been learned, the newest first."""
-        return list(map(_learned, self._workspace.representations.stored()))
+        return list(map(_learned, representations_of(self._workspace).stored()))
 
 
 def _learned(artifact: artifacts.Artifact) -> Learned:

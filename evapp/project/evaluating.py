@@ -11,10 +11,10 @@ from evapp.project.base import OneOrMore, Verbs, listed
 from evapp.project.classifying import good_records
 
 if TYPE_CHECKING:
-    from evapp.intake import ReadOptions
-    from evapp.learning.comparing import Contender
-    from evapp.learning.evaluation import Evaluation
-    from evapp.learning.mistakes import Disagreement
+    from evapp.ingest import ReadOptions
+    from evapp.models.comparison import Contender
+    from evapp.models.evaluation import Evaluation
+    from evapp.models.mistakes import Disagreement
 
 
 class Evaluating(Verbs):
@@ -36,9 +36,8 @@ class Evaluating(Verbs):
         Without inputs, measure its method (or the one that you name) on the corpus's own labels:
         on those that match `where`, or else on an audit sample, or else by cross-validation.
         """
-        from evapp.learning import evaluation
-        from evapp.prediction import models
-        from evapp.prediction.recipes import make_recipe
+        from evapp.models import catalogue, evaluation
+        from evapp.models.recipes import make_recipe
 
         workspace, method_given = self._workspace, bool(classifier or using or options)
         if inputs is not None:
@@ -47,28 +46,32 @@ class Evaluating(Verbs):
                     "A file measures a trained model, so it takes no query, classifier, "
                     "representation or option. Train with those first."
                 )
-            stored = models.require(workspace, model)
+            stored = catalogue.require(workspace, model)
             records = good_records(workspace, inputs, reading, left_out, stored)
             return evaluation.on_records(workspace, stored, records)
         if model is not None and method_given:
             raise UsageError("Name a model, or a classifier and its options, but not both.")
-        if method_given or (model is None and not models.current(workspace)):
+        if method_given or (model is None and not catalogue.current(workspace)):
             recipe = make_recipe(workspace.registry, classifier, using, options, seed)
         else:
-            recipe = replace(models.recipe_of(models.require(workspace, model)), seed=seed)
-        return evaluation.on_own_labels(workspace, recipe, where)
+            recipe = replace(catalogue.recipe_of(catalogue.require(workspace, model)), seed=seed)
+        from evapp.query.selection import matching_rows
+
+        with workspace.reading_documents():
+            chosen = None if where is None else matching_rows(workspace, where)
+            return evaluation.on_own_labels(workspace, recipe, chosen)
 
     def compare(
         self, classifiers: OneOrMore = (), using: OneOrMore = (), *, seed: int = 0
     ) -> list[Contender]:
         """Rank classifiers and representations on the corpus's labels: those named, or all."""
-        from evapp.learning.comparing import compare
+        from evapp.models.comparison import compare
 
         return compare(self._workspace, listed(classifiers), listed(using), seed)
 
     def suspects(self, k: int = 20, *, seed: int = 0) -> list[Disagreement]:
         """The labelled documents whose labels are likeliest to be mistakes. Nothing is changed."""
-        from evapp.learning.evaluation import suspects
-        from evapp.prediction.recipes import make_recipe
+        from evapp.models.evaluation import suspects
+        from evapp.models.recipes import make_recipe
 
         return suspects(self._workspace, make_recipe(self._workspace.registry, seed=seed), k)

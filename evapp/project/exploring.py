@@ -10,10 +10,10 @@ from evapp.project.base import OneOrMore, Verbs, listed
 from evapp.project.classifying import good_records
 
 if TYPE_CHECKING:
-    from evapp.intake import ReadOptions
-    from evapp.learning.retrieval import Retrieval
-    from evapp.learning.topics import TopicSummary
-    from evapp.learning.words import WordInfo
+    from evapp.ingest import ReadOptions
+    from evapp.models.retrieval import Retrieval
+    from evapp.models.topics import TopicSummary
+    from evapp.models.word_neighbours import WordInfo
 
 
 class Exploring(Verbs):
@@ -32,7 +32,7 @@ class Exploring(Verbs):
         Those that are named, or else all. Each has at most that many words, children on each
         level and typical documents; None is no limit.
         """
-        from evapp.learning.topics import Detail, summaries
+        from evapp.models.topics import Detail, summaries
 
         detail = Detail(words, children, documents)
         return summaries(self._workspace, using, options, listed(names), detail)
@@ -46,7 +46,7 @@ class Exploring(Verbs):
         options: Mapping[str, Any] | None = None,
     ) -> WordInfo:
         """A word's class and its k nearest words, by default as "em" learned them."""
-        from evapp.learning.words import describe
+        from evapp.models.word_neighbours import describe
 
         return describe(self._workspace, word, k, using, options)
 
@@ -64,7 +64,7 @@ class Exploring(Verbs):
         They are `inputs`, read as `predict` reads them, or else the corpus's own. The
         representation learns from the corpus alone, and never sees a label.
         """
-        from evapp.learning.retrieval import evaluate
+        from evapp.models.retrieval import evaluate
 
         workspace = self._workspace
         records = None if inputs is None else good_records(workspace, inputs, reading, left_out)

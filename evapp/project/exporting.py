@@ -11,8 +11,8 @@ from evapp.project.base import Verbs
 from evapp.store import documents
 
 if TYPE_CHECKING:
-    from evapp.project.originals import Original
-    from evapp.project.writing import ExportReport
+    from evapp.export import ExportReport
+    from evapp.search.originals import Original
 
 
 class Exporting(Verbs):
@@ -31,7 +31,7 @@ class Exporting(Verbs):
         documents get the current model's, in columns of their own. With `decision_order`, reviewed
         documents come first, in the order that they were decided.
         """
-        from evapp.project.writing import export
+        from evapp.export import export
 
         target = Path(output).expanduser() if isinstance(output, str | os.PathLike) else output
         return export(self._workspace, target, format, where or "", predictions, decision_order)
@@ -41,7 +41,7 @@ class Exporting(Verbs):
 
         Its `open()` shows them in another program.
         """
-        from evapp.project.originals import Original
+        from evapp.search.originals import Original
         from evapp.search.snippets import Highlighter
 
         workspace = self._workspace

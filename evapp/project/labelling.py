@@ -7,7 +7,8 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from evapp.api import UsageError
-from evapp.engine.label_log import Names, Revision, Step, require_label
+from evapp.labels.log import Names, Revision, Step, require_label
+from evapp.labels.reviews import reviews_of
 from evapp.project.base import OneOrMore, Verbs, listed
 from evapp.store import actions
 from evapp.store.actions import Action
@@ -15,8 +16,8 @@ from evapp.store.decisions import PERSON, REVIEWED, SKIPPED, UNREVIEWED
 from evapp.store.labels import Labels
 
 if TYPE_CHECKING:
-    from evapp.engine.label_import import LabelImport
-    from evapp.intake import ReadOptions
+    from evapp.ingest import ReadOptions
+    from evapp.labels.imports import LabelImport
 
 
 class Labelling(Verbs):
@@ -47,11 +48,11 @@ class Labelling(Verbs):
         Where documents take one label, those that have another keep it. With `replace`, every
         match gets just these labels. A dry run returns how many would be labelled.
         """
-        from evapp.search.selection import matching_rows
+        from evapp.query.selection import matching_rows
 
         workspace, names = self._workspace, listed(labels)
         with workspace.reading() as snapshot, nullcontext() if dry_run else workspace.writing():
-            chosen, reviews = matching_rows(workspace, query).copy(), workspace.reviews()
+            chosen, reviews = matching_rows(workspace, query).copy(), reviews_of(workspace)
             if not replace and not reviews.multi:
                 ids = {reviews.labels.by_name[n].id for n in names if n in reviews.labels.by_name}
                 others = [set(decision.labels) != ids or not ids for decision in reviews.decisions]
@@ -97,8 +98,8 @@ class Labelling(Verbs):
         What a person decided in evapp stands, and so does an earlier import, unless `overwrite`
         is given. The report lists where they differ.
         """
-        from evapp.engine.label_import import import_labels
-        from evapp.intake import ReadOptions, read_records
+        from evapp.ingest import ReadOptions, read_records
+        from evapp.labels.imports import import_labels
 
         workspace, options = self._workspace, reading or ReadOptions()
         workspace.corpus()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evapp.corpus.representations import representations_of
 from evapp.project.base import OneOrMore, Verbs, listed
 
 if TYPE_CHECKING:
@@ -18,21 +19,21 @@ class Matrices(Verbs):
         """A row for each text, in a representation learned from the corpus. Nothing is added."""
         workspace = self._workspace
         with workspace.reading():
-            fitted = workspace.representations.get(using)
+            fitted = representations_of(workspace).get(using)
             return fitted.transform(workspace.view_texts(listed(texts)))
 
     def probabilities(self, texts: OneOrMore, labels: OneOrMore) -> np.ndarray:
         """Texts by labels, from the current model. `predict` gives only the likeliest few."""
-        from evapp.engine.label_log import require_label
-        from evapp.prediction import models
-        from evapp.prediction.rankings import as_labelled_now
+        from evapp.labels.log import require_label
+        from evapp.models import catalogue
+        from evapp.models.stored_predictions import as_labelled_now
         from evapp.store.labels import Labels
 
         workspace = self._workspace
         with workspace.reading() as snapshot:
             known = Labels(workspace.db, snapshot.corpus.id)
             wanted = [require_label(known, name).id for name in listed(labels)]
-            predictor = models.load(workspace, models.require(workspace, None))
+            predictor = catalogue.load(workspace, catalogue.require(workspace, None))
             in_full = replace(predictor, places=len(predictor.scorer.labels))
             ranking = as_labelled_now(in_full.rank(workspace.view_texts(listed(texts))), known)
         rows, places = np.nonzero(ranking.labels > 0)

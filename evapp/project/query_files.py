@@ -7,8 +7,9 @@ from pathlib import Path
 
 import orjson
 
+from evapp import defaults
 from evapp.api import EvappError, Problem
-from evapp.engine.workspace import Workspace
+from evapp.corpus.workspace import Workspace
 
 Query = tuple[str, str]
 """A query's name, which is its id or else its text, and its text."""
@@ -19,9 +20,11 @@ def read_queries(workspace: Workspace, path: str | os.PathLike[str]) -> list[Que
     # Finding the reader plugins would be a quarter of the time that one search takes to run.
     if path.suffix == ".jsonl" and path.is_file() and (queries := _read_usual(path)):
         return queries
-    from evapp.intake import ReadOptions, read_records
+    from evapp.ingest import ReadOptions, read_records
 
-    options = ReadOptions(format="lines") if path.suffix.lower() == ".txt" else ReadOptions()
+    options = (
+        ReadOptions(format=defaults.LINE_READER) if path.suffix.lower() == ".txt" else ReadOptions()
+    )
     queries = []
     for record in read_records(path, workspace.registry, options, workspace.monitor):
         if isinstance(record, Problem):

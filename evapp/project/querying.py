@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evapp.api import UsageError
+from evapp.labels.document import Document, with_labels
 from evapp.project.base import OneOrMore, Verbs, listed
-from evapp.project.documents import Document, with_labels
 
 if TYPE_CHECKING:
-    from evapp.search.columns import Columns
+    from evapp.query.field_index import Columns
     from evapp.search.snippets import Highlighter
 
 
@@ -54,7 +54,7 @@ class Querying(Verbs):
 
         A document with several labels or values counts once for each.
         """
-        from evapp.search.counting import count_by
+        from evapp.query.counts import count_by
 
         if not (names := listed(by)):
             raise UsageError("Name something to count by, such as a field, label or month.")
@@ -68,19 +68,24 @@ class Querying(Verbs):
         with self._selecting(where) as (columns, rows):
             snapshot = columns.snapshot
             shown = rows[np.argsort(snapshot.keys[rows], kind="stable")[offset : offset + limit]]
-            return Page(with_labels(self._workspace, snapshot.documents(shown)), len(rows))
+            return Page(
+                with_labels(
+                    self._workspace.db, self._workspace.corpus().id, snapshot.documents(shown)
+                ),
+                len(rows),
+            )
 
     def fields(self) -> list[str]:
         """The fields that documents have, as a query spells them."""
-        from evapp.search.columns import typed_name
+        from evapp.query.field_index import typed_name
 
         with self._selecting("") as (columns, _):
             return list(dict.fromkeys(map(typed_name, columns.names)))
 
     def unknown_fields(self, query: str) -> list[str]:
         """What looks like a filter in a query, but names no field and so is searched as text."""
-        from evapp.search.query import Words, field_name, leaves
-        from evapp.search.selection import Matcher
+        from evapp.query.selection import Matcher
+        from evapp.query.syntax import Words, field_name, leaves
 
         with self._workspace.reading() as snapshot:
             parts = leaves(Matcher(self._workspace, snapshot).parse(query))
@@ -98,8 +103,8 @@ class Querying(Verbs):
 
         `similarity` is the share of word pairs that texts must have in common; by default 0.7.
         """
-        from evapp.search.copies import find_copies
-        from evapp.search.duplicates import SIMILARITY
+        from evapp.corpus.near_duplicates import SIMILARITY
+        from evapp.query.duplicates import find_copies
 
         if similarity is not None and not 0.5 <= similarity <= 1:
             raise UsageError(f"The similarity must be from 0.5 to 1, not {similarity}.")
@@ -112,7 +117,7 @@ class Querying(Verbs):
 
     def suggest(self, query: str) -> str | None:
         """The query with misspelled words, fields and labels mended, or None if it has none."""
-        from evapp.search.spelling import suggest
+        from evapp.query.suggestions import suggest
 
         return suggest(self._workspace, query)
 
@@ -124,8 +129,8 @@ class Querying(Verbs):
 
     @contextmanager
     def _selecting(self, where: str) -> Iterator[tuple[Columns, np.ndarray]]:
-        from evapp.search.columns import Columns
-        from evapp.search.selection import matching_rows
+        from evapp.query.field_index import Columns
+        from evapp.query.selection import matching_rows
 
         with self._workspace.reading() as snapshot:
             rows = np.flatnonzero(matching_rows(self._workspace, where))

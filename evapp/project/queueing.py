@@ -8,18 +8,19 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from evapp.api import EvappError, Evidence, NotFound, UsageError
-from evapp.engine.label_log import require_label
+from evapp.labels.document import Document, with_labels
+from evapp.labels.log import require_label
+from evapp.labels.reviews import reviews_of
 from evapp.project.base import OneOrMore, Verbs, listed
-from evapp.project.documents import Document, with_labels
 from evapp.store import documents
 from evapp.store.labels import Labels
 
 if TYPE_CHECKING:
-    from evapp.engine.snapshot import Snapshot
-    from evapp.learning.offering import Offered
-    from evapp.learning.queue import Queue
-    from evapp.learning.screening import Screening
-    from evapp.learning.simulation import LearningPoint, ScreeningRun
+    from evapp.active.offers import Offered
+    from evapp.active.queue import Queue
+    from evapp.active.screening import Screening
+    from evapp.active.simulation import LearningPoint, ScreeningRun
+    from evapp.corpus.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Queueing(Verbs):
     ) -> list[Offer]:
         """The unlabelled documents most worth labelling; with `find`, those likeliest to have
         that label. It needs no training, and leaves out skipped documents."""
-        from evapp.learning.offering import offer_next
+        from evapp.active.offers import offer_next
 
         _check_positive(k=k)
         with self._workspace.reading_documents() as snapshot:
@@ -69,7 +70,7 @@ class Queueing(Verbs):
         explain: bool = False,
     ) -> list[Offer]:
         """The documents that were skipped, the longest waiting first."""
-        from evapp.learning.offering import offer_skipped
+        from evapp.active.offers import offer_skipped
 
         _check_positive(k=k)
         with self._workspace.reading_documents() as snapshot:
@@ -81,7 +82,7 @@ class Queueing(Verbs):
 
         They come without guesses, which would sway the answers.
         """
-        from evapp.learning.offering import offer_audit
+        from evapp.active.offers import offer_audit
 
         _check_positive(k=k)
         with self._workspace.reading_documents() as snapshot:
@@ -93,7 +94,11 @@ class Queueing(Verbs):
         no longer what was seen, or if one of `labels` has gone, whichever process did that."""
         db = self._workspace.db
         with self._workspace.writing() as corpus:
-            (now,) = with_labels(self._workspace, documents.read(db, self._keys(seen.id)))
+            (now,) = with_labels(
+                self._workspace.db,
+                self._workspace.corpus().id,
+                documents.read(db, self._keys(seen.id)),
+            )
             if _grounds(now) != _grounds(seen):
                 raise EvappError(f"Not saved: {seen.id} was changed meanwhile. Look at it again.")
             existing = Labels(db, corpus.id)
@@ -103,7 +108,7 @@ class Queueing(Verbs):
 
     def screening(self, label: str, *, recall: float = 0.95, confidence: float = 0.95) -> Screening:
         """Whether enough of the documents that have a label are found to stop looking."""
-        from evapp.learning.screening import screening
+        from evapp.active.screening import screening
 
         return screening(self._workspace, label, recall, confidence)
 
@@ -121,10 +126,10 @@ class Queueing(Verbs):
     ) -> list[LearningPoint]:
         """Replay labelling on the labelled documents: learning curves, by default for the default
         strategy and for random choice. `options` are the strategies'."""
-        from evapp.learning.queue import DEFAULT
-        from evapp.learning.simulation import replay_labelling
-        from evapp.learning.training import reviewed
-        from evapp.prediction.recipes import make_recipe
+        from evapp.active.queue import DEFAULT
+        from evapp.active.simulation import replay_labelling
+        from evapp.models.recipes import make_recipe
+        from evapp.models.training import reviewed
 
         _check_positive(budget=budget, batch=batch, repeats=repeats)
         recipe = make_recipe(self._workspace.registry, classifier, using)
@@ -152,10 +157,10 @@ class Queueing(Verbs):
         seed: int = 0,
     ) -> list[ScreeningRun]:
         """Replay screening for a label on the labelled documents, stopping signal included."""
-        from evapp.learning.queue import SCREENING
-        from evapp.learning.simulation import replay_screening
-        from evapp.learning.stopping import check_goal
-        from evapp.learning.training import reviewed
+        from evapp.active.queue import SCREENING
+        from evapp.active.simulation import replay_screening
+        from evapp.active.stopping import check_goal
+        from evapp.models.training import reviewed
 
         _check_positive(batch=batch, repeats=repeats)
         check_goal(recall, confidence)
@@ -177,7 +182,7 @@ class Queueing(Verbs):
         using: str | None = None,
         seed: int = 0,
     ) -> Queue:
-        from evapp.learning.queue import KIND, Queue
+        from evapp.active.queue import KIND, Queue
 
         if strategy:
             self._workspace.registry.options(KIND, strategy, options)
@@ -186,16 +191,18 @@ class Queueing(Verbs):
 
     def _sought(self, label: str) -> int:
         try:
-            return require_label(self._workspace.reviews().labels, label).id
+            return require_label(reviews_of(self._workspace).labels, label).id
         except NotFound as error:
             advice = "To start one, give it to a document: `evapp label add ID LABEL`."
             raise NotFound(f"{error} {advice}") from None
 
     def _offers(self, snapshot: Snapshot, offered: Offered, explain: bool = False) -> list[Offer]:
-        from evapp.learning.guesses import guesses
+        from evapp.active.guesses import guesses
 
-        found = with_labels(self._workspace, snapshot.documents(offered.rows))
-        name = self._workspace.reviews().labels.name
+        found = with_labels(
+            self._workspace.db, self._workspace.corpus().id, snapshot.documents(offered.rows)
+        )
+        name = reviews_of(self._workspace).labels.name
         made = guesses(snapshot, offered.model, offered.rows, name, explain)
         return [
             Offer(document.id, document, *guess, offered.via)

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evapp.api import UsageError
-from evapp.engine.snapshot import Snapshot
+from evapp.corpus.snapshot import Snapshot
+from evapp.labels.document import Document, with_labels
 from evapp.project.base import OneOrMore, Verbs, listed
-from evapp.project.documents import Document, with_labels
 
 if TYPE_CHECKING:
-    from evapp.search.explaining import Explanation
+    from evapp.search.explanations import Explanation
     from evapp.search.ranking import Ranker
     from evapp.search.request import Request
     from evapp.search.similar import Likeness
@@ -150,7 +150,7 @@ class Searching(Verbs):
     def _allowed(self, where: str | None) -> np.ndarray | None:
         if not where:
             return None
-        from evapp.search.selection import matching_rows
+        from evapp.query.selection import matching_rows
 
         return matching_rows(self._workspace, where)
 
@@ -169,7 +169,9 @@ class Searching(Verbs):
     def _show(
         self, snapshot: Snapshot, ranking: Ranking, hits: list[Hit], highlighter: Highlighter
     ) -> None:
-        documents = with_labels(self._workspace, snapshot.documents(ranking.rows))
+        documents = with_labels(
+            self._workspace.db, self._workspace.corpus().id, snapshot.documents(ranking.rows)
+        )
         for hit, document in zip(hits, documents, strict=True):
             hit.document, hit.snippet = document, highlighter.snippet(document.text, document.pages)
 
@@ -182,7 +184,7 @@ def _hits(
     every = map(Hit, ids, scores.tolist())
     found = [list(islice(every, len(ranking.rows))) for ranking in rankings]
     if explained_by:
-        from evapp.search.explaining import Explainer
+        from evapp.search.explanations import Explainer
 
         explainer = Explainer(snapshot, explained_by.bm25, explained_by.spaces)
         for ranking, hits in zip(rankings, found, strict=True):

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from evapp.api import Problem, UsageError
-from evapp.engine.label_log import Step, checked_name, require_label
+from evapp.labels.log import Step, checked_name, require_label
 from evapp.project.base import OneOrMore, Verbs, listed
 from evapp.store import decisions
 from evapp.store.labels import Labels
 
 if TYPE_CHECKING:
-    from evapp.intake import ReadOptions
+    from evapp.ingest import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Taxonomy(Verbs):
         self, inputs: Any, *, reading: ReadOptions | None = None
     ) -> VocabularyImport:
         """Describe many labels in one step. A record's id is the label, and its text says what."""
-        from evapp.intake import ReadOptions, read_records
+        from evapp.ingest import ReadOptions, read_records
 
         workspace, options = self._workspace, reading or ReadOptions()
         known = {label.name: label for label in self.labels()}

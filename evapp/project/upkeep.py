@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from evapp.api import NeedsConfirming, NotFound, StorageError, UsageError
-from evapp.engine.workspace import Workspace
+from evapp.corpus.workspace import Workspace
 from evapp.project.base import Verbs
 from evapp.store import corpora, erasing
 
@@ -18,8 +18,7 @@ class Upkeep(Verbs):
 
         Replacing an earlier backup of it, or an ordinary file, needs `force`.
         """
-        from evapp.engine.outputs import check_output
-        from evapp.store.backup import write_backup
+        from evapp.corpus.outputs import check_output
 
         db, target = self._workspace.db, Path(path).expanduser()
         if target.exists() and not target.is_file():
@@ -27,11 +26,11 @@ class Upkeep(Verbs):
         check_output(self._workspace, target, backup=True)
         if target.exists() and not force:
             raise NeedsConfirming(f"This would replace {target}.")
-        write_backup(db, target, self._workspace.monitor)
+        db.copy_to(target, self._workspace.monitor)
 
     def restore(self, path: str | os.PathLike[str]) -> Path | None:
         """Put a backup in the project's place. Returns where the file that it replaces is kept."""
-        from evapp.engine.checking import check_file
+        from evapp.corpus.checks import check_file
         from evapp.store.backup import restore
         from evapp.store.database import Database
 
@@ -48,7 +47,7 @@ class Upkeep(Verbs):
 
     def check(self) -> list[str]:
         """Verify every corpus, and rebuild damaged derived data. Returns what was mended."""
-        from evapp.engine.checking import check_file, mend_corpus
+        from evapp.corpus.checks import check_file, mend_corpus
 
         db, monitor = self._workspace.db, self._workspace.monitor
         monitor.progress("Checking the file", 0)

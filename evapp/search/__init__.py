@@ -1,1 +1,1 @@
-"""Finds documents: by query, by likeness and by filter."""
+"""Ranks documents, for a query or by their likeness to one."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evapp.engine.snapshot import Snapshot
-from evapp.engine.workspace import Workspace
+from evapp.corpus.snapshot import Snapshot
+from evapp.corpus.workspace import Workspace
 
 K1 = 1.2
 B = 0.75
@@ -41,7 +41,7 @@ class Bm25:
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._damping = workspace.kept("bm25", snapshot, lambda: _damping(snapshot.lengths))
+        self._damping = snapshot.kept("bm25", lambda: _damping(snapshot.lengths))
         self._terms: dict[int, Term] = {}
 
     def __getitem__(self, term: int) -> Term:

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evapp.api import UsageError
-from evapp.engine.snapshot import Snapshot
-from evapp.engine.workspace import Workspace
+from evapp.api.matrices import best_rows
+from evapp.corpus.snapshot import Snapshot
+from evapp.corpus.workspace import Workspace
+from evapp.query.phrases import Phrases
 from evapp.search.bm25 import Bm25
-from evapp.search.phrases import Phrases
-from evapp.search.top import Ranking, best_rows
+from evapp.search.top import Ranking
 
 if TYPE_CHECKING:
     from evapp.search.request import Request

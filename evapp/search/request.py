@@ -9,10 +9,10 @@ from itertools import chain
 
 import numpy as np
 
-from evapp.engine.workspace import Workspace
-from evapp.search.query import AllOf, Words, flatten, wanted_words
-from evapp.search.selection import Matcher
-from evapp.search.terms import Terms
+from evapp.corpus.workspace import Workspace
+from evapp.query.selection import Matcher
+from evapp.query.syntax import AllOf, Words, flatten, wanted_words
+from evapp.query.terms import Terms
 
 _MOST_RELATIVES = 32  # a prefix or a short Chinese word ranks by the commonest words that it finds
 _LONGER_WORD_WEIGHT = 0.7

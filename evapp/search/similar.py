@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evapp.engine.representations import DEFAULT
-from evapp.engine.snapshot import Snapshot
-from evapp.engine.workspace import Workspace
+from evapp import defaults
+from evapp.api.matrices import best_rows
+from evapp.corpus.snapshot import Snapshot
+from evapp.corpus.workspace import Workspace
 from evapp.search.bm25 import Bm25
 from evapp.search.spaces import Space, with_default
-from evapp.search.top import Ranking, best_rows
+from evapp.search.top import Ranking
 
 MOST_TERMS = 128
 """How many of a document's words are sought in others."""
@@ -26,7 +27,7 @@ class Likeness:
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot, using: str | None) -> None:
         names = with_default(workspace, using)
-        self._snapshot, self._blended = snapshot, DEFAULT in names
+        self._snapshot, self._blended = snapshot, defaults.REPRESENTATION in names
         self.spaces = [Space(workspace, snapshot, name) for name in names]
         self.bm25 = Bm25(workspace, snapshot)
         # Likeness goes both ways: a long document can hold all of one's words and be unlike it.

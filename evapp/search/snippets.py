@@ -13,11 +13,11 @@ from itertools import chain
 
 import numpy as np
 
-from evapp.engine.workspace import Workspace
-from evapp.search.literals import FOLDED_AT_ONCE, phrase_pattern, word_patterns
-from evapp.search.query import Words, wanted_words
-from evapp.search.selection import Matcher
-from evapp.search.terms import Terms
+from evapp.corpus.workspace import Workspace
+from evapp.query.literals import FOLDED_AT_ONCE, phrase_pattern, word_patterns
+from evapp.query.selection import Matcher
+from evapp.query.syntax import Words, wanted_words
+from evapp.query.terms import Terms
 from evapp.store import word_lookup
 from evapp.text.folding import fold
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from evapp import defaults
 from evapp.api import Matrix, Trait
 from evapp.api.matrices import lengths
-from evapp.engine.fitted import KIND
-from evapp.engine.representations import DEFAULT
-from evapp.engine.snapshot import Snapshot
-from evapp.engine.workspace import Workspace
+from evapp.corpus.fitted import KIND
+from evapp.corpus.representations import representations_of
+from evapp.corpus.snapshot import Snapshot
+from evapp.corpus.workspace import Workspace
 
 _COSINES_AT_ONCE = 16_000_000
 
@@ -21,12 +22,10 @@ class Space:
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot, name: str) -> None:
         self.name = name
-        self.fitted = workspace.representations.get(name)
+        self.fitted = representations_of(workspace).get(name)
         self.pretrained = Trait.PRETRAINED in self.fitted.spec.traits
         self.vectors = self.fitted.vectors(snapshot)
-        self._scales = workspace.kept(
-            f"{name} scales", (self.fitted, snapshot), lambda: _scales(self.vectors)
-        )
+        self._scales = snapshot.kept(f"{name} scales", lambda: _scales(self.vectors), self.fitted)
 
     @property
     def sparse(self) -> bool:
@@ -55,8 +54,8 @@ class Space:
 def with_default(workspace: Workspace, using: str | None) -> list[str]:
     """The representations to blend: a pretrained one joins the default, and others replace it."""
     if using and Trait.PRETRAINED in workspace.registry.spec(KIND, using).traits:
-        return [DEFAULT, using]
-    return [using or DEFAULT]
+        return [defaults.REPRESENTATION, using]
+    return [using or defaults.REPRESENTATION]
 
 
 def _products(few: Matrix, many: Matrix) -> np.ndarray:

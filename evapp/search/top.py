@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-_GROUPS = 1024
-
 
 @dataclass
 class Ranking:
@@ -39,17 +37,3 @@ class Ranking:
         scores = self.scores + amounts
         ranking = Ranking(self.rows, scores, {**self.parts, name: amounts}, self.weights)
         return ranking.take(np.argsort(-scores, kind="stable"))
-
-
-def best_rows(scores: np.ndarray, k: int, above: float = 0) -> np.ndarray:
-    """The k rows that score highest and over `above`, best first; of equals, the earliest."""
-    groups = max(_GROUPS, 4 * k)
-    floor = above
-    if len(scores) >= 2 * groups:
-        # The winners of k groups all reach this floor, so few other rows need sorting.
-        whole = scores[: len(scores) // groups * groups]
-        winners = whole.reshape(-1, groups).max(axis=0)
-        winners.partition(-k)
-        floor = winners[-k]
-    rows = (scores >= floor if floor > above else scores > above).nonzero()[0]
-    return rows[(-scores[rows]).argsort(kind="stable")[:k]]

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from evapp import defaults
 from evapp.store.database import Database, as_json
 
 
 @dataclass(frozen=True)
 class Settings:
     language: str = "english"
-    tokenizer: str = "rjieba"
+    tokenizer: str = defaults.TOKENIZER
     tokenizer_options: dict[str, Any] = field(default_factory=dict)
     analyser_version: str = ""
     multi: bool | None = None

@@ -14,7 +14,7 @@ from typing import Any
 
 import orjson
 
-from evapp.api import NotFound, StorageError
+from evapp.api import Monitor, NotFound, StorageError
 from evapp.store import project_files
 from evapp.store.checkpoints import LOG_BYTES, Checkpoints
 
@@ -124,14 +124,38 @@ class Database:
         if version == 0 and not create:
             raise no_project(self.path)
         if version < FORMAT_VERSION:
-            # sqlite-utils takes longer to import than a search takes to run.
-            from evapp.store.migrations import migrate
-
-            migrate(self, version)
-            self._configure()  # again, now that the size of a page is known
+            self._migrate(version)
         # An exported model has no documents, and stays as it is until it is given some.
         if self.value("SELECT 1 FROM documents LIMIT 1"):
             self.keep_log()
+
+    def _migrate(self, version: int) -> None:
+        """Bring a new or older file up to the current format, all or nothing."""
+        # sqlite-utils takes longer to import than a search takes to run.
+        from evapp.store import migrations
+
+        if version == 0:
+            self.execute("PRAGMA page_size = 16384")  # most of the file is long texts and arrays
+            self.keep_log()
+        else:
+            self.copy_to(
+                project_files.unused_name(self.path, f"format-{version}.backup"), Monitor()
+            )
+        with self.writing():
+            migrations.apply(self.connection)
+            self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            self.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        self._configure()  # again, now that the size of a page is known
+
+    def copy_to(self, target: Path, monitor: Monitor) -> None:
+        """A backup, which appears whole or not at all."""
+        from evapp.store.drafts import database_copy
+
+        # Inside a read, or the copy would start again whenever someone wrote.
+        with self.reading():
+            self.value("SELECT count(*) FROM sqlite_master")
+            with database_copy(self.connection, self.path, target, monitor):
+                pass
 
     def keep_log(self) -> None:
         """Put a backup or an exported model into WAL mode, as work on its documents needs."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from evapp.api import EvappError
+from evapp.api import EvappError, Monitor, StorageError
 
 _ABANDONED_SECONDS = 3600
 
@@ -56,6 +57,27 @@ def replacing(path: Path, like: Path | None = None) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise _unwritable(path, error) from error
+
+
+@contextmanager
+def database_copy(
+    source: sqlite3.Connection, like: Path, path: Path, monitor: Monitor
+) -> Iterator[None]:
+    """As `drafting`. The block runs once the copy is made, just before it takes its place."""
+
+    def report(_status: int, remaining: int, pages: int) -> None:
+        monitor.progress("Copying", pages - remaining, pages)
+
+    with drafting(path, like) as draft:
+        try:
+            with closing(sqlite3.connect(draft)) as copy:
+                copy.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF")
+                source.backup(copy, pages=2048, progress=report)
+                # Out of WAL mode, so that no log that comes to lie beside it is taken for its own.
+                copy.execute("PRAGMA journal_mode = OFF")
+        except sqlite3.Error as error:
+            raise StorageError(f"Can't write {path}: {error}. Choose another place.") from error
+        yield
 
 
 def _sweep(folder: Path) -> None:

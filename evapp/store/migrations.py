@@ -5,29 +5,17 @@ docs/file-format.md explains each table.
 
 from __future__ import annotations
 
+import sqlite3
+
 import sqlite_utils
 from sqlite_utils.migrations import Migrations
-
-from evapp.api import Monitor
-from evapp.store import database
-from evapp.store.project_files import unused_name
 
 migrations = Migrations("evapp")
 
 
-def migrate(db: database.Database, version: int) -> None:
-    """Bring a new or older file up to the current format, all or nothing."""
-    if version == 0:
-        db.execute("PRAGMA page_size = 16384")  # most of the file is long texts and arrays
-        db.keep_log()
-    else:
-        from evapp.store.backup import write_backup
-
-        write_backup(db, unused_name(db.path, f"format-{version}.backup"), Monitor())
-    with db.writing():
-        migrations.apply(sqlite_utils.Database(db.connection, execute_plugins=False))
-        db.execute(f"PRAGMA application_id = {database.APPLICATION_ID}")
-        db.execute(f"PRAGMA user_version = {database.FORMAT_VERSION}")
+def apply(connection: sqlite3.Connection) -> None:
+    """Those that a file lacks. Call it in a transaction."""
+    migrations.apply(sqlite_utils.Database(connection, execute_plugins=False))
 
 
 _TRUTH = """

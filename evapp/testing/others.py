@@ -10,7 +10,7 @@ import click
 
 import evapp
 from evapp.api import Record
-from evapp.intake import ReadOptions, read_records
+from evapp.ingest import ReadOptions, read_records
 from evapp.testing.scratch import Options, promise, scratch_project
 
 _TO_EXPORT = [

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from evapp.api import NotFound
-from evapp.search.query import as_value
+from evapp.query.syntax import as_value
 
 if TYPE_CHECKING:
+    from evapp.labels.document import Document
     from evapp.project import Project
-    from evapp.project.documents import Document
     from evapp.project.searching import Hit
     from evapp.search.snippets import Snippet
 

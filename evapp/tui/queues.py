@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from evapp.search.query import as_value
+from evapp.query.syntax import as_value
 from evapp.tui.listings import Span, still_there
 
 if TYPE_CHECKING:
+    from evapp.labels.document import Document
     from evapp.project import Project
-    from evapp.project.documents import Document
     from evapp.project.queueing import Offer
 
 AHEAD = 30
@@ -135,7 +135,7 @@ class Quality(NamedTuple):
 
 def measure(project: Project) -> Quality | None:
     """None while there are too few labels to hold any out."""
-    from evapp.learning.labelled import TooFewLabels
+    from evapp.models.training_set import TooFewLabels
 
     labelled = project.status().labelled
     try:

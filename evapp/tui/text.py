@@ -14,7 +14,7 @@ from textual.filter import LineFilter
 from evapp.display import one_line, printable
 
 if TYPE_CHECKING:
-    from evapp.project.documents import Document
+    from evapp.labels.document import Document
 
 ACCENT = "$text-accent"
 KEY = "bold $text-accent"

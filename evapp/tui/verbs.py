@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from evapp.export import ExportReport
     from evapp.project import Project
-    from evapp.project.writing import ExportReport
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@ import pytest
 from scipy.special import expit, softmax
 from scipy.stats import binomtest
 
-from evapp.learning.calibration import calibrate
-from evapp.prediction.intervals import wilson
-from evapp.prediction.precision import floor_for_precision, raised_for_drift
-from evapp.prediction.probabilities import GONE, NONE, Ranking
+from evapp.models.calibration import calibrate
+from evapp.models.intervals import wilson
+from evapp.models.precision import floor_for_precision, raised_for_drift
+from evapp.models.probabilities import GONE, NONE, Ranking
 
 
 def test_the_temperature_of_a_softmax_is_recovered():

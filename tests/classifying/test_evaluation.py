@@ -3,8 +3,8 @@ import pytest
 from sklearn import metrics
 
 from evapp import EvappError
-from evapp.learning.metrics import Agreement
-from evapp.prediction.probabilities import Ranking
+from evapp.models.metrics import Agreement
+from evapp.models.probabilities import Ranking
 
 
 def test_the_measures_are_scikit_learns():

@@ -6,7 +6,7 @@ import pytest
 
 import evapp
 from evapp import EvappError, UsageError
-from evapp.engine import indexing
+from evapp.corpus import index
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def test_explanations_are_the_documents_own_words(tickets, run):
 
 
 def test_an_endless_input_is_streamed(model, subjects, monkeypatch):
-    monkeypatch.setattr(indexing, "BATCH_DOCUMENTS", 3)
+    monkeypatch.setattr(index, "BATCH_DOCUMENTS", 3)
     endless = subjects.predict(itertools.cycle(["apple", "zinc"]))
     taken = [(p.id, *p.labels) for p in itertools.islice(endless, 8)]
     assert taken[-2:] == [("7", "fruit"), ("8", "metal")]

@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 import evapp
 from evapp.cli.plot import draw
-from evapp.learning import retrieval
+from evapp.models import retrieval
 
 
 def measure(vectors, targets):

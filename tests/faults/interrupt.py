@@ -9,7 +9,7 @@ import signal
 import sys
 
 from evapp.cli.main import main
-from evapp.engine import indexing
+from evapp.corpus import index
 from evapp.store.database import Database
 
 name, fragment, occurrence = sys.argv[1:4]
@@ -24,6 +24,6 @@ def interrupted(self, sql, rows):
 
 
 Database.execute_many = interrupted
-indexing.BATCH_DOCUMENTS = 50
+index.BATCH_DOCUMENTS = 50
 signal.signal(signal.SIGINT, signal.default_int_handler)
 main()

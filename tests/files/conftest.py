@@ -1,7 +1,7 @@
 import pytest
 
 from evapp.api import Monitor, Problem, Record
-from evapp.intake import ReadOptions, read_records
+from evapp.ingest import ReadOptions, read_records
 from evapp.registry import installed
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from evapp import Cancelled, Monitor, UsageError
 from evapp import open as open_project
-from evapp.engine import indexing
-from evapp.intake import ReadOptions
+from evapp.corpus import index
+from evapp.ingest import ReadOptions
 
 
 @pytest.fixture
@@ -122,7 +122,7 @@ def test_an_interrupted_folder_resumes_where_it_stopped(add, write, db, monkeypa
             if task == "Reading" and done >= 8 * 6:
                 raise Cancelled
 
-    monkeypatch.setattr(indexing, "BATCH_DOCUMENTS", 2)
+    monkeypatch.setattr(index, "BATCH_DOCUMENTS", 2)
     first, *_ = [write(f"docs/{number}.txt", f"text {number}") for number in range(10)]
     with open_project(db, monitor=Impatient()) as interrupted, pytest.raises(Cancelled):
         interrupted.add("docs")

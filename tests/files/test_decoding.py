@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from evapp.api import UsageError
-from evapp.intake import ReadOptions, limits
+from evapp.ingest import ReadOptions, limits
 
 PLAIN = "plain words " * 100 + "\n"
 
@@ -182,7 +182,7 @@ def test_deep_nesting_is_refused(read_file, depth):
 def test_plain_json_lines_load_no_heavy_library(write):
     script = """
 import sys
-from evapp.intake import read_records
+from evapp.ingest import read_records
 from evapp.registry import installed
 assert len(list(read_records("a.jsonl", installed()))) == 1
 print({"numpy", "chardet", "lxml", "openpyxl", "loky", "pathspec"} & set(sys.modules))

@@ -6,8 +6,8 @@ from functools import partial
 
 import pytest
 
-from evapp.engine import indexing
-from evapp.intake import ReadOptions
+from evapp.corpus import index
+from evapp.ingest import ReadOptions
 
 LATE = "My parcel is a week late"
 TWICE = "I was charged twice for one order"
@@ -19,7 +19,7 @@ BROKEN = "The vase arrived in pieces"
 @pytest.fixture(params=[50_000, 2], ids=["one batch", "many batches"])
 def add(project, request, monkeypatch):
     """Also checks that a dry run foretells the counts, and that a second run changes nothing."""
-    monkeypatch.setattr(indexing, "BATCH_DOCUMENTS", request.param)
+    monkeypatch.setattr(index, "BATCH_DOCUMENTS", request.param)
 
     def add(*arguments, **options):
         run = partial(project.add, *arguments, index=False, **options)

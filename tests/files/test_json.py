@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from evapp.api import EvappError, Record
-from evapp.intake import ReadOptions, limits
-from evapp.intake.objects import read_objects
+from evapp.ingest import ReadOptions, limits
+from evapp.ingest.objects import read_objects
 
 RECORDS = [{"id": "1", "text": "a"}, {"id": "2", "text": "b"}]
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from evapp.api import NotFound
-from evapp.intake import read_records
+from evapp.ingest import read_records
 from evapp.registry import installed
 
 

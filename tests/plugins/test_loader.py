@@ -5,6 +5,7 @@ import pytest
 
 import evapp
 from evapp import testing
+from evapp.corpus.representations import representations_of
 
 
 def offering(hook, body, spec=""):
@@ -221,7 +222,7 @@ def evapp_representations():
 def test_an_upgraded_plugin_never_meets_its_old_vectors(tickets, install, site):
     def vectors():
         with tickets._workspace.reading() as snapshot:
-            return tickets._workspace.representations.get("scaled").vectors(snapshot)
+            return representations_of(tickets._workspace).get("scaled").vectors(snapshot)
 
     install("SCALE = 1" + SCALED)
     model = tickets.train(using="scaled")

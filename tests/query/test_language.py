@@ -3,7 +3,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import evapp
-from evapp.search.query import DEEPEST, as_value, leaves, parse
+from evapp.query.syntax import DEEPEST, as_value, leaves, parse
 
 PIECES = [
     *"\"()-*:<>=. \n'“”：（#+\\[%\x00\udcff",

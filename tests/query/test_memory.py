@@ -5,7 +5,8 @@ import tracemalloc
 
 import pytest
 
-from evapp.search import phrases, ranking
+from evapp.query import phrases
+from evapp.search import ranking
 
 
 def peak(call, *arguments, **named):

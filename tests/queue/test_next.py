@@ -1,7 +1,8 @@
 import pytest
 
 import evapp
-from evapp.learning import lesson, queue
+from evapp.active import lesson, queue
+from evapp.labels.reviews import reviews_of
 
 STRATEGIES = ["informative", "likeliest", "cover", "margin", "random"]
 
@@ -14,7 +15,7 @@ def queues_of(project):
     """Each labelled document's id, and the queue that its decision records."""
     workspace = project._workspace
     with workspace.reading() as snapshot:
-        reviews = workspace.reviews()
+        reviews = reviews_of(workspace)
         vias = (decision.via for decision in reviews.decisions)
         return dict(zip(snapshot.ids(reviews.rows), vias, strict=True))
 

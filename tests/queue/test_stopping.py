@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
 import evapp
-from evapp.learning.stopping import assured_recall, shortfall_p_value, still_to_read
+from evapp.active.stopping import assured_recall, shortfall_p_value, still_to_read
 
 SCREENINGS = st.lists(st.booleans(), max_size=40).map(lambda reads: np.array(reads, bool))
 

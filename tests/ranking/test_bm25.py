@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evapp.search.top import best_rows
+from evapp.api.matrices import best_rows
 
 # Neither stop words nor changed by stemming, so the reference needs no analyser.
 WORDS = [f"w{number}" for number in range(40)]

@@ -1,5 +1,5 @@
 from driving import in_a_loop, using
-from evapp.search.query import DEEPEST
+from evapp.query.syntax import DEEPEST
 
 
 @in_a_loop

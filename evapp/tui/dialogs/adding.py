@@ -15,7 +15,7 @@ from textual.widgets import Checkbox, Input, Select, Static
 
 from evapp.api import Record
 from evapp.display import counted
-from evapp.intake.options import ReadOptions
+from evapp.ingest.options import ReadOptions
 from evapp.project import Project
 from evapp.tui.background import latest
 from evapp.tui.dialogs.simple import Form, Tick, buttons, field
@@ -23,7 +23,7 @@ from evapp.tui.text import MUTED, cell, joined, line
 from evapp.tui.widgets.table import Table
 
 if TYPE_CHECKING:
-    from evapp.intake.preview import Preview
+    from evapp.ingest.preview import Preview
 
 _ROLES = {"text": "Text", "more": "More text", "title": "Title", "id": "Id", "labels": "Labels"}
 _ENCODINGS = ("utf-8", "gb18030", "big5", "shift_jis", "utf-16", "windows-1252")

@@ -11,8 +11,8 @@ from textual.containers import VerticalScroll
 from textual.widgets import Checkbox, Input, Select, Static
 
 import evapp
+from evapp import defaults
 from evapp.api import Option, Trait, UsageError
-from evapp.engine.representations import DEFAULT as DEFAULT_REPRESENTATION
 from evapp.tui.dialogs.simple import Form, Menu, Tick, buttons, field
 from evapp.tui.text import MUTED, line
 from evapp.tui.verbs import Choice
@@ -41,7 +41,7 @@ class ComponentForm(Form[Choice]):
         self._using: Select[str] | None = None
         if kind == "classifier" and Trait.DOCUMENTS not in spec.traits:
             names = [each.name for each in evapp.plugins().specs("representation")]
-            self._using = _select(names, DEFAULT_REPRESENTATION)
+            self._using = _select(names, defaults.REPRESENTATION)
         self._help = Static(id="help")
 
     def compose_body(self) -> ComposeResult:

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.widgets import Input, Select
 
 import evapp
+from evapp import defaults
 from evapp.tui.dialogs.simple import Form, Tick, buttons, field
 from evapp.tui.text import MUTED, joined, line
 from evapp.tui.verbs import Export
@@ -21,7 +22,7 @@ class ExportForm(Form[Export]):
         self._endings = {spec.name: next(iter(spec.extensions), "") for spec in writers}
         choices = [(joined(line(s.name), line(s.summary, MUTED)), s.name) for s in writers]
         self._path = Input(f"{Path(corpus).name}-export.csv", compact=True)
-        self._format = Select(choices, value="csv", allow_blank=False, compact=True)
+        self._format = Select(choices, value=defaults.TABLE_WRITER, allow_blank=False, compact=True)
         self._where = Input(where, "All documents, or a query", compact=True)
         about = "For the unlabelled; trains first if need be" if can_predict else "Too few labels"
         self._predict = Tick(about, can_predict)

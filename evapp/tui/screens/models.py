@@ -8,8 +8,8 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from evapp import defaults
 from evapp.display import counted, method
-from evapp.prediction.recipes import DEFAULT
 from evapp.project import Project
 from evapp.tui import verbs
 from evapp.tui.background import background, foreground, latest
@@ -21,7 +21,7 @@ from evapp.tui.widgets.results import Results
 from evapp.tui.widgets.table import Cell, Table
 
 if TYPE_CHECKING:
-    from evapp.prediction.models import ModelInfo
+    from evapp.models.catalogue import ModelInfo
 
 _LABEL_FIRST = "Press F3, and label documents of two kinds."
 _EVALUATED_UNASKED = 2000
@@ -90,7 +90,9 @@ or trains a method that was compared."""
     @foreground
     async def action_train(self) -> None:
         model = self.models.current
-        name = await self.ask(component_menu("classifier", model.classifier if model else DEFAULT))
+        name = await self.ask(
+            component_menu("classifier", model.classifier if model else defaults.CLASSIFIER)
+        )
         stored = model.options if model and model.classifier == name else {}
         if name and (choice := await self.ask(ComponentForm("Train", "classifier", name, stored))):
             await self._train(choice)
@@ -142,7 +144,7 @@ or trains a method that was compared."""
         }
         if how := await self.ask(Menu("Compare", choices)):
             self.results.open_tab(2)
-            using = dict.fromkeys([*learned, "tfidf"]) if how == "learned" else ()
+            using = dict.fromkeys([*learned, defaults.BASELINE]) if how == "learned" else ()
             found = await self.run_job("Comparing", Project.compare, using=list(using))
             self.results.show_contenders(found)
 

@@ -18,10 +18,10 @@ from textual.widgets.tree import TreeNode
 import evapp
 from evapp.api import Trait
 from evapp.display import one_line
-from evapp.learning.topics import TopicSummary
+from evapp.models.topics import TopicSummary
 from evapp.project import Project
+from evapp.query.syntax import as_value
 from evapp.registry import Component
-from evapp.search.query import as_value
 from evapp.tui import verbs
 from evapp.tui.background import foreground, latest
 from evapp.tui.dialogs.simple import Menu

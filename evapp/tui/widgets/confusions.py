@@ -12,7 +12,7 @@ from evapp.tui.text import cell
 from evapp.tui.widgets.table import Table
 
 if TYPE_CHECKING:
-    from evapp.learning.evaluation import Evaluation
+    from evapp.models.evaluation import Evaluation
 
 _MOST_LABELS = 40
 _NAME_WIDTH = 26

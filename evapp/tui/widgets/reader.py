@@ -14,7 +14,7 @@ from evapp.tui.text import MUTED, decision, joined, line, marked, prose
 from evapp.tui.widgets.lines import Lines
 
 if TYPE_CHECKING:
-    from evapp.project.documents import Document
+    from evapp.labels.document import Document
 
 Span = tuple[int, int]
 

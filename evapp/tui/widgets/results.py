@@ -23,10 +23,10 @@ from evapp.tui.widgets.confusions import NO_LABEL, ConfusionMatrix
 from evapp.tui.widgets.table import Cell, Table
 
 if TYPE_CHECKING:
-    from evapp.learning.comparing import Contender
-    from evapp.learning.evaluation import Evaluation
-    from evapp.learning.metrics import Estimate
-    from evapp.learning.simulation import LearningPoint
+    from evapp.active.simulation import LearningPoint
+    from evapp.models.comparison import Contender
+    from evapp.models.evaluation import Evaluation
+    from evapp.models.metrics import Estimate
 
 _LABELS_SHOWN = 500
 _TABS = {

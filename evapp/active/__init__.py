@@ -1,0 +1,1 @@
+"""Active learning: what to label next, screening, and when to stop."""

@@ -1,0 +1,101 @@
+"""How far the screening for a label has come."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evapp.active import stopping
+from evapp.corpus.workspace import Workspace
+from evapp.display import counted
+from evapp.labels.log import require_label
+from evapp.labels.reviews import Reviews, reviews_of
+from evapp.store import offers
+
+
+@dataclass(frozen=True)
+class Screening:
+    label: str
+    found: int
+    read: int
+    unread: int
+    """Skipped documents are among these."""
+    skipped: int
+    since_last_find: int
+    recall: float
+    """The target."""
+    confidence: float
+    p_value: float
+    """Of the hypothesis that recall is still below the target."""
+    can_stop: bool
+    assured_recall: float
+    """The recall that can be claimed now, with that confidence."""
+    still_to_read: int
+    """How many more would allow stopping, if none of them has the label."""
+
+    @property
+    def verdict(self) -> str:
+        """All this in a sentence or two."""
+        if not self.found and not self.can_stop:
+            return (
+                f"No document has '{self.label}' yet, so there is nothing to go by. "
+                "A search is the quickest way to a first one."
+            )
+        claim = f"recall is at least {self.assured_recall:.0%}"
+        claim += f", with {self.confidence * 100:g}% confidence."
+        parts = [f"Found {self.found:,} in {self.read:,} read, with {self.unread:,} unread."]
+        if self.can_stop:
+            parts.append(f"You can stop: {claim}")
+        else:
+            parts.append(f"Keep going: {claim} To claim {self.recall * 100:g}% takes")
+            parts.append(f"{self.still_to_read:,} more without a find.")
+        if self.skipped:
+            parts.append(f"Come back to {counted(self.skipped, 'skipped document')}.")
+        return " ".join(parts)
+
+
+def screening(workspace: Workspace, label: str, recall: float, confidence: float) -> Screening:
+    stopping.check_goal(recall, confidence)
+    with workspace.reading_documents() as snapshot:
+        reviews = reviews_of(workspace)
+        sought = require_label(reviews.labels, label).id
+        # Offering order, since answers may come back sorted by label.
+        offered = snapshot.rows_of_keys(offers.in_order(workspace.db))
+    relevant = rows_with(reviews, sought)
+    screened = relevant[offered[np.isin(offered, _fairly_read(reviews, sought))]]
+    found, unread = int(relevant.sum()), int(reviews.unlabelled.sum())
+    p_value = stopping.shortfall_p_value(screened, found, unread, recall)
+    return Screening(
+        label=label,
+        found=found,
+        read=len(reviews.rows),
+        unread=unread,
+        skipped=len(reviews.skipped),
+        since_last_find=int(np.append(screened[::-1], True).argmax()),
+        recall=recall,
+        confidence=confidence,
+        p_value=p_value,
+        can_stop=p_value < 1 - confidence,
+        assured_recall=stopping.assured_recall(screened, found, unread, confidence),
+        still_to_read=stopping.still_to_read(screened, found, unread, recall, confidence),
+    )
+
+
+def rows_with(reviews: Reviews, label: int) -> np.ndarray:
+    """A mask of the rows that have a label."""
+    mask = np.zeros_like(reviews.unlabelled)
+    mask[reviews.rows] = [label in decision.labels for decision in reviews.decisions]
+    return mask
+
+
+def _fairly_read(reviews: Reviews, sought: int) -> np.ndarray:
+    """Rows that were at least as likely as any to be relevant. Excluding every hit of a query,
+    say, makes a long run without a find that proves nothing."""
+
+    def is_fair(via: str | None) -> bool:
+        label = offers.screened_label(via)
+        return via == offers.AUDIT if label is None else reviews.labels.resolve(label) == sought
+
+    fair = set(filter(is_fair, {decision.via for decision in reviews.decisions}))
+    return reviews.rows[np.array([decision.via in fair for decision in reviews.decisions], bool)]

@@ -1,0 +1,165 @@
+"""Replays labelling on documents whose labels are known. The label log isn't touched."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from evapp.active.lesson import Known
+from evapp.active.queue import Queue
+from evapp.active.screening import rows_with
+from evapp.active.stopping import shortfall_p_value
+from evapp.api import UsageError
+from evapp.labels.reviews import reviews_of
+from evapp.models.metrics import Agreement
+from evapp.models.probabilities import NONE, Ranking
+from evapp.models.recipes import Recipe
+from evapp.models.training import learn
+from evapp.models.training_set import Labelled
+
+_HELD_OUT_ONE_IN = 5
+_MOST_HELD_OUT = 3000
+
+
+@dataclass(frozen=True)
+class LearningPoint:
+    strategy: str
+    seed: int
+    labelled: int
+    f1: float
+    """Micro F1 on held-out documents: accuracy, where each has one label."""
+    labels_met: int
+
+
+@dataclass(frozen=True)
+class ScreeningRun:
+    strategy: str
+    seed: int
+    documents: int
+    relevant: int
+    found_at: list[int]
+    """How many documents had been read at each find."""
+    read_for_recall: int
+    """Documents read when the target recall was in fact reached."""
+    read_at_signal: int
+    """Documents read when the stopping signal came."""
+    recall_at_signal: float
+
+
+class _Labeller:
+    """Answers what a queue asks about some of the labelled documents."""
+
+    def __init__(
+        self, queue: Queue, labelled: Labelled, places: np.ndarray, truth: Sequence[Sequence[int]]
+    ) -> None:
+        """`truth` has the label ids of each of the labelled documents."""
+        self._queue, self._labelled, self._truth = queue, labelled, truth
+        self._available = np.zeros(len(queue.snapshot), bool)
+        self._available[labelled.documents.rows[places]] = True
+        self._answers: list[tuple[int, ...]] = []
+        self.places: list[int] = []
+        """Of the documents answered so far, in `labelled`."""
+
+    @property
+    def unread(self) -> np.ndarray:
+        return np.flatnonzero(self._available)
+
+    def answer(self, places: np.ndarray) -> None:
+        self.places += places.tolist()
+        self._available[self._labelled.documents.rows[places]] = False
+        self._answers += [tuple(self._truth[place]) for place in places.tolist()]
+
+    def answer_next(self, count: int) -> None:
+        rows = self._labelled.documents.rows
+        known = Known(rows[self.places], self._answers, self._labelled.multi)
+        chosen, _ = self._queue.choose(known, self._available, count)
+        self.answer(rows.searchsorted(chosen))
+
+
+def replay_labelling(
+    queue: Queue, labelled: Labelled, recipe: Recipe, budget: int, batch: int
+) -> list[LearningPoint]:
+    """From no labels on. The seed alone decides what is held out, so strategies compare fairly."""
+    held_out = (
+        labelled.folds(queue.seed, max(_HELD_OUT_ONE_IN, len(labelled) // _MOST_HELD_OUT)) == 0
+    )
+    if held_out.all():
+        raise UsageError("The labelled documents are all copies of one. Label more, and try again.")
+    test, places = np.flatnonzero(held_out), np.flatnonzero(~held_out)
+    labeller = _Labeller(queue, labelled, places, labelled.label_ids(np.arange(len(labelled))))
+    points, budget = [], min(budget, len(places))
+    recipe = replace(recipe, seed=queue.seed)
+    for checkpoint in _checkpoints(budget, batch):
+        while (done := len(labeller.places)) < checkpoint:
+            queue.workspace.monitor.progress(_task(queue), done, budget)
+            labeller.answer_next(min(batch, checkpoint - done))
+        seen = labelled.take(np.sort(labeller.places))
+        if len(seen.labels) > 1:
+            predictor = learn(queue.workspace, recipe, seen, queue.snapshot.view(labeller.unread))
+            ranking = predictor.rank(labelled.documents.subset(test))
+        else:
+            ranking = _unanimous(seen.labels[0], len(test))
+        f1 = Agreement(labelled.label_ids(test), ranking).summary().micro_f1.value
+        met = int((seen.labels != NONE).sum())
+        points.append(LearningPoint(str(queue.strategy), queue.seed, checkpoint, f1, met))
+    return points
+
+
+def replay_screening(
+    queue: Queue, labelled: Labelled, batch: int, recall: float, confidence: float
+) -> ScreeningRun:
+    """From one relevant document on, until the recall is reached and the signal has come."""
+    assert queue.find is not None
+    # Not from `labelled`, which leaves out second labels where documents take one.
+    relevant = rows_with(reviews_of(queue.workspace), queue.find)[labelled.documents.rows]
+    total = int(relevant.sum())
+    if not total:
+        raise UsageError("No document with words has that label, so there is nothing to find.")
+    needed = math.ceil(total * Fraction(str(recall)))
+    truth = [[queue.find] if has else [] for has in relevant]
+    labeller = _Labeller(queue, labelled, np.arange(len(labelled)), truth)
+    labeller.answer(np.random.default_rng(queue.seed).choice(np.flatnonzero(relevant), 1))
+    signal = 0
+    while True:
+        read = relevant[labeller.places]
+        found, unread = int(read.sum()), len(labelled) - len(read)
+        if not signal and shortfall_p_value(read[1:], found, unread, recall) < 1 - confidence:
+            signal = len(read)
+        if signal and found >= needed:
+            break
+        queue.workspace.monitor.progress(_task(queue), len(read), len(labelled))
+        if found == total:  # whatever comes next is irrelevant, so there is no need to choose it
+            labeller.answer(labelled.documents.rows.searchsorted(labeller.unread[:batch]))
+        else:
+            labeller.answer_next(batch)
+    found_at = (np.flatnonzero(read) + 1).tolist()
+    return ScreeningRun(
+        strategy=str(queue.strategy),
+        seed=queue.seed,
+        documents=len(labelled),
+        relevant=total,
+        found_at=found_at,
+        read_for_recall=found_at[needed - 1],
+        read_at_signal=signal,
+        recall_at_signal=int(read[:signal].sum()) / total,
+    )
+
+
+def _checkpoints(budget: int, batch: int) -> list[int]:
+    """The budget, and its halves in whole batches: curves bend most at the start."""
+    halves = (budget // 2**times // batch * batch for times in range(1, 6))
+    return sorted({budget, *halves} - {0})
+
+
+def _unanimous(label: int, documents: int) -> Ranking:
+    """All that one label's examples can teach."""
+    shape = documents, 1
+    return Ranking(np.full(shape, label), np.ones(shape), np.zeros(shape, bool))
+
+
+def _task(queue: Queue) -> str:
+    return f"Simulating {queue.strategy}, seed {queue.seed}"

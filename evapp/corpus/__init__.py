@@ -1,0 +1,1 @@
+"""One corpus: its documents, their index, and the representations learned from them."""

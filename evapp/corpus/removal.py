@@ -1,0 +1,69 @@
+"""Removes documents so that nothing of their text is left in the project."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evapp.api import StorageError
+from evapp.corpus import index
+from evapp.corpus.snapshot import Snapshot
+from evapp.corpus.workspace import Workspace
+from evapp.store import actions, documents, erasing
+from evapp.store import words as stored_words
+from evapp.store.corpora import Corpus
+
+_REMOVED = "(removed)"
+
+
+def remove(workspace: Workspace, corpus: Corpus, keys: Sequence[int]) -> None:
+    """Call it in a transaction, and `wipe` after that."""
+    db = workspace.db
+    rows = documents.columns(db, "d.key, d.id, source", keys)
+    actions.rename_subjects(db, corpus.id, {key: (id, _REMOVED) for key, id, _ in rows})
+    index.remove(db, corpus.id, keys)
+    erasing.forget_files(db, list({source for *_, source in rows if source}))
+    erasing.forget_words(db, corpus.id, _unused_words(workspace, corpus))
+
+
+def wipe(workspace: Workspace) -> None:
+    workspace.monitor.progress("Wiping what was removed", 0)
+    try:
+        erasing.wipe(workspace.db)
+    except StorageError as error:
+        raise StorageError(
+            f"The removal is done, but traces of the text may be left in the file. {error} "
+            "Then run `evapp check`, which wipes them."
+        ) from error
+
+
+def _unused_words(workspace: Workspace, corpus: Corpus) -> list[tuple[str, str]]:
+    """The stem and word of each that no document has now, an earlier version's too."""
+    live = erasing.forget_derived(workspace.db, corpus.id)
+    terms, _, stems, words = stored_words.every(workspace.db, corpus.id, corpus.terms)
+    ids = np.array(terms, np.int64)
+    unused = ~np.isin(ids, live)
+    # The index knows only stems, so which forms of one are left takes a look at the texts.
+    doubtful = np.flatnonzero(~unused & (np.bincount(ids)[ids] > 1)).tolist()
+    snapshot = Snapshot(workspace.db, corpus, workspace.analyser(corpus))
+    unseen = _unseen(workspace, snapshot, {words[place]: terms[place] for place in doubtful})
+    return [
+        (stem, word)
+        for stem, word, gone in zip(stems, words, unused, strict=True)
+        if gone or word in unseen
+    ]
+
+
+def _unseen(workspace: Workspace, snapshot: Snapshot, terms: dict[str, int]) -> set[str]:
+    """Which of these words, each given with its term, no document has."""
+    unseen = set(terms)
+    with workspace.analysis_pool(snapshot.corpus) as pool:
+        for done, view in enumerate(snapshot.view().blocks()):
+            if not unseen:
+                break
+            workspace.monitor.progress("Looking for unused words", done)
+            holds = np.isin(view.tokens.ids, [terms[word] for word in unseen])
+            rows = np.unique(view.tokens.offsets.searchsorted(holds.nonzero()[0], "right") - 1)
+            unseen.difference_update(pool.analyse(view.subset(rows).texts).words)
+    return unseen

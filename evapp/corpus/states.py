@@ -1,0 +1,83 @@
+"""Stores what a plugin learned as JSON and plain arrays, so that loading it runs no code."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from evapp.api import State
+from evapp.corpus.fitted import FittedRepresentation
+from evapp.store.arrays import NUMERIC
+
+# Every dict in the JSON is a tag and its content, so no key of a plugin's can be taken for a tag.
+_DICT, _ARRAY, _SPARSE, _FITTED = "dict", "array", "sparse", "fitted"
+
+
+@dataclass
+class Packed:
+    outline: str = ""
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    needs: set[int] = field(default_factory=set)
+    """The stored representations that it refers to."""
+
+
+def pack(state: State) -> Packed:
+    """Raises TypeError for a value that isn't data."""
+    packed = Packed()
+
+    def outline(value: Any) -> Any:
+        if value is None or isinstance(value, str | bool | int | float):
+            return value
+        if isinstance(value, list | tuple):
+            return [outline(item) for item in value]
+        if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+            return {_DICT: [[key, outline(item)] for key, item in value.items()]}
+        if isinstance(value, np.generic):
+            return outline(value.item())
+        if isinstance(value, np.ndarray) and value.dtype.kind in NUMERIC:
+            name = str(len(packed.arrays))
+            packed.arrays[name] = value
+            return {_ARRAY: name}
+        if isinstance(value, FittedRepresentation):
+            packed.needs.add(value.artifact.id)
+            return {_FITTED: value.artifact.id}
+        if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(value):
+            matrix = value.tocsr()
+            return {_SPARSE: outline([matrix.data, matrix.indices, matrix.indptr, matrix.shape])}
+        raise TypeError(
+            f"its state holds a {type(value).__name__}; use JSON values with string keys, "
+            "numeric arrays and sparse matrices"
+        )
+
+    packed.outline = json.dumps(outline(state), ensure_ascii=False)
+    return packed
+
+
+def unpack(outline: str, arrays: Mapping[str, np.ndarray], fitted: Callable[[int], Any]) -> State:
+    """Raises ValueError, KeyError or TypeError for an outline that `pack` didn't make."""
+
+    makers: dict[str, Callable[[Any], Any]] = {
+        _DICT: dict,
+        _ARRAY: arrays.__getitem__,
+        _SPARSE: _sparse,
+        _FITTED: fitted,
+    }
+
+    def restore(tagged: dict[str, Any]) -> Any:
+        ((tag, content),) = tagged.items()
+        return makers[tag](content)
+
+    return json.loads(outline, object_hook=restore)
+
+
+def _sparse(parts: list[Any]) -> Any:
+    from scipy.sparse import csr_array
+
+    matrix = csr_array(tuple(parts[:3]), shape=tuple(parts[3]))
+    matrix.check_format()  # scipy trusts indices, and a project file may come from anyone
+    return matrix

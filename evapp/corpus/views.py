@@ -1,0 +1,115 @@
+"""Documents as plugins see them, whether they are stored or only passing through."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from evapp.api import Tokens, ragged
+from evapp.corpus.vocabulary import Vocabulary
+from evapp.text.pieces import Analysed
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# Small enough to sort within the processor's cache.
+_COUNTING_TOKENS = 200_000
+
+
+class Source(Protocol):
+    """Where a view's rows come from."""
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of tokens in each row."""
+
+    def tokens(self, rows: np.ndarray) -> Tokens: ...
+
+    def texts(self, rows: np.ndarray) -> list[str]: ...
+
+
+class Unstored:
+    def __init__(self, tokens: Tokens, texts: Sequence[str]) -> None:
+        self._tokens, self._texts = tokens, texts
+
+    def tokens(self, rows: np.ndarray) -> Tokens:
+        everything = np.array_equal(rows, np.arange(len(self._texts)))
+        return self._tokens if everything else ragged.gather(self._tokens, rows)
+
+    def texts(self, rows: np.ndarray) -> list[str]:
+        return [self._texts[row] for row in rows.tolist()]
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self._tokens.offsets)
+
+
+class View:
+    """Implements `evapp.api.Documents`."""
+
+    def __init__(self, source: Source, rows: np.ndarray, vocabulary: Vocabulary) -> None:
+        self.source, self.rows, self.vocabulary = source, rows, vocabulary
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        tokens = self.source.tokens(self.rows)
+        if tokens.ids.max(initial=-1) < len(self.vocabulary):
+            return tokens
+        return ragged.keep(tokens, tokens.ids < len(self.vocabulary))
+
+    @cached_property
+    def counts(self) -> csr_array:
+        from scipy.sparse import csr_array
+
+        # Counted block by block, so that all the tokens are never in memory just for this.
+        parts = [self] if "tokens" in vars(self) else self.blocks(4_000_000)
+        terms, counts, sizes = (
+            [np.zeros(0, np.int32)],
+            [np.zeros(0, np.float32)],
+            [np.zeros(0, int)],
+        )
+        for part in parts:
+            tokens = part.tokens
+            for block in ragged.blocks(np.diff(tokens.offsets), _COUNTING_TOKENS, len(part)):
+                some = ragged.part(tokens, block)
+                rows, found, times = ragged.tally(ragged.row_of_each(some), some.ids)
+                terms.append(found)
+                counts.append(times.astype(np.float32))
+                sizes.append(np.bincount(rows, minlength=block.stop - block.start))
+        starts = ragged.offsets_of(np.concatenate(sizes)).astype(np.int32)
+        shape = len(self), len(self.vocabulary)
+        return csr_array((np.concatenate(counts), np.concatenate(terms), starts), shape=shape)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return self.source.texts(self.rows)
+
+    def subset(self, rows: Sequence[int] | np.ndarray | slice) -> View:
+        chosen = rows if isinstance(rows, slice) or len(rows) else slice(0, 0)
+        view = View(self.source, self.rows[chosen], self.vocabulary)
+        if "counts" in vars(self):
+            view.counts = self.counts[chosen]
+        return view
+
+    def blocks(self, most_tokens: int = 2_000_000, most_rows: int = 20_000) -> Iterator[View]:
+        """Consecutive parts that are small enough to work on at once."""
+        for block in ragged.blocks(self.source.sizes[self.rows], most_tokens, most_rows):
+            yield self.subset(block)
+
+    def limited(self, terms: int) -> View:
+        """The same documents, as seen by something that was fitted on that many terms."""
+        if terms == len(self.vocabulary):
+            return self
+        return View(self.source, self.rows, self.vocabulary.limited(terms))
+
+
+def view_texts(texts: Sequence[str], analysed: Analysed, vocabulary: Vocabulary) -> View:
+    terms, extended = vocabulary.encode(analysed.words)
+    tokens = Tokens(terms.take(analysed.tokens.ids), analysed.tokens.offsets)
+    return View(Unstored(tokens, texts), np.arange(len(texts)), extended)

@@ -1,0 +1,23 @@
+"""The bundled plugins that are used when a person names none. The core names them only here."""
+
+TOKENIZER = "rjieba"
+REPRESENTATION = "wordspace"
+TOPICS = "em"
+BASELINE = "tfidf"
+CLASSIFIER = "blend"
+CLASSIFIER_OF_VECTORS = "linear"
+STRATEGY = "informative"
+SCREENING_STRATEGY = "likeliest"
+BASELINE_STRATEGY = "random"
+WRITER = "jsonl"
+TABLE_WRITER = "csv"
+
+# For input whose name doesn't tell its format.
+TEXT_READER = "text"
+LINE_READER = "lines"
+TABLE_READER = "csv"
+READER_SIGNATURES = {
+    "jsonl": r'\s*\{\s*".*\}[ \t]*(\r|\n|$)',
+    "json": r'\s*(\[\s*[{"]|\{\s*")',
+    "ris": r"(.*\n){0,20}TY  - ",
+}

@@ -1,1 +1,0 @@
-"""One open corpus: its analysis, index, label log and representations."""

@@ -1,0 +1,1 @@
+"""People's decisions: the label log, undo, and the labels themselves."""

@@ -1,1 +1,0 @@
-"""Learns from labels, measures the result, and chooses what to label next."""

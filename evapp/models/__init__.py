@@ -1,0 +1,1 @@
+"""Trains, calibrates, stores and measures classifiers, and predicts with them."""

@@ -1,0 +1,213 @@
+"""A corpus's stored models. They hold label ids, so they follow renames and merges."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from evapp.api import NotFound, PluginError, StorageError
+from evapp.corpus import persistence
+from evapp.corpus.representations import representations_of
+from evapp.corpus.snapshot import Snapshot
+from evapp.corpus.workspace import Workspace
+from evapp.labels.reviews import reviews_of
+from evapp.models.predictor import Predictor, Scorer
+from evapp.models.probabilities import NONE, Calibration
+from evapp.models.recipes import KIND, Recipe
+from evapp.store import arrays, artifacts, corpora, documents
+from evapp.store.artifacts import Artifact
+
+KEPT = 5
+"""Training deletes the oldest models beyond this many."""
+_FORMAT = 1
+_SEEN = "decisions seen"
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """A stored model."""
+
+    id: int
+    """Its number in this corpus, from 1."""
+    current: bool
+    classifier: str
+    using: str | None
+    options: dict[str, Any]
+    seed: int
+    examples: int
+    labels: int
+    labels_each: str
+    behind: int
+    """How many documents' labels have been given, changed or taken away since it was trained."""
+    created: str
+
+
+def every(workspace: Workspace) -> list[Artifact]:
+    """The newest first."""
+    return artifacts.every(workspace.db, workspace.corpus().id, KIND)
+
+
+def number(model: Artifact) -> int:
+    """What people call it."""
+    return model.info.get("number", 0)
+
+
+def current(workspace: Workspace) -> Artifact | None:
+    return next((model for model in every(workspace) if model.chosen), None)
+
+
+def require(workspace: Workspace, model_id: int | None = None) -> Artifact:
+    """That model, or else the current one."""
+    for model in every(workspace):
+        if model.chosen if model_id is None else number(model) == model_id:
+            return model
+    if model_id is None:
+        raise NotFound("There is no model yet. Run `evapp train` first.")
+    raise NotFound(f"There is no model {model_id}. `evapp models` lists them.")
+
+
+def recipe_of(model: Artifact) -> Recipe:
+    return Recipe(model.name, model.options, model.info.get("using"), model.seed)
+
+
+def describe(workspace: Workspace, model: Artifact) -> ModelInfo:
+    with _retraining_if_damaged(model):
+        return ModelInfo(
+            id=number(model),
+            current=model.chosen,
+            classifier=model.name,
+            options=model.options,
+            seed=model.seed,
+            behind=_behind(workspace, model),
+            created=model.created,
+            **{name: model.info[name] for name in ("using", "examples", "labels", "labels_each")},
+        )
+
+
+def save(
+    workspace: Workspace, snapshot: Snapshot, predictor: Predictor, seen: np.ndarray, examples: int
+) -> Artifact:
+    """Store it as the current model. `seen` is what `decisions` gave before it was trained."""
+    recipe, db = predictor.scorer.recipe, workspace.db
+    info = {
+        "using": recipe.using,
+        "examples": examples,
+        "columns": workspace.corpus().settings.columns,
+        "labels": int((predictor.scorer.labels != NONE).sum()),
+        "labels_each": "one" if predictor.calibration.thresholds is None else "several",
+    }
+    model = persistence.describe(snapshot, KIND, recipe.classifier, recipe.options, recipe.seed)
+    with workspace.writing() as corpus:
+        info["number"] = corpora.take_model_number(db, corpus.id)
+        model = persistence.save(workspace, snapshot, replace(model, info=info), _state(predictor))
+        arrays.write(db, "artifact", model.id, {_SEEN: seen})
+        choose(workspace, model)
+        artifacts.retire(db, [old.id for old in every(workspace)[KEPT:]])
+    workspace.kept("predictor", lambda: predictor, model.id)
+    return replace(model, chosen=True)
+
+
+def choose(workspace: Workspace, model: Artifact) -> None:
+    with workspace.writing():
+        others = [other.id for other in every(workspace) if other.id != model.id]
+        artifacts.choose(workspace.db, model.id, others)
+        for other in others:
+            artifacts.delete_blocks(workspace.db, other)  # their stored predictions
+
+
+def delete(workspace: Workspace, model: Artifact) -> None:
+    """If it was the current one, the newest that is left takes its place."""
+    with workspace.writing():
+        artifacts.retire(workspace.db, [model.id])
+        if model.chosen and (left := every(workspace)):
+            choose(workspace, left[0])
+
+
+def require_current(workspace: Workspace, model: Artifact) -> None:
+    if change := persistence.plugin_change(workspace, model):
+        raise PluginError(f"Model {number(model)} was trained with {change}. Run `evapp train`.")
+
+
+def load(workspace: Workspace, model: Artifact) -> Predictor:
+    def read() -> Predictor:
+        require_current(workspace, model)
+        with _retraining_if_damaged(model):
+            state = representations_of(workspace).load_state(model)
+            if state["format"] != _FORMAT:
+                raise KeyError("format")
+            scorer = Scorer(
+                workspace.registry, recipe_of(model), terms=model.terms, **state["scorer"]
+            )
+            return Predictor(scorer, Calibration(**state["calibration"]), **state["predictor"])
+
+    return workspace.kept("predictor", read, model.id)
+
+
+def _state(predictor: Predictor) -> dict[str, Any]:
+    def parts(whole: Any, *names: str) -> dict[str, Any]:
+        return {name: getattr(whole, name) for name in names}
+
+    return {
+        "format": _FORMAT,
+        "scorer": parts(predictor.scorer, "representation", "labels", "state"),
+        "calibration": vars(predictor.calibration),
+        "predictor": parts(predictor, "places", "familiar", "trials"),
+    }
+
+
+@contextmanager
+def _retraining_if_damaged(model: Artifact) -> Iterator[None]:
+    try:
+        yield
+    except (arrays.Damaged, KeyError, TypeError) as error:
+        raise StorageError(
+            f"Model {number(model)} is damaged, or from another version of evapp. "
+            "Your labels are safe: run `evapp train` again."
+        ) from error
+
+
+def decisions(workspace: Workspace) -> np.ndarray:
+    """The reviewed documents' keys, and the ids of the decisions about them, as two rows."""
+    with workspace.reading() as snapshot:
+        reviews = reviews_of(workspace)
+        return np.stack([snapshot.keys[reviews.rows], reviews.decision_ids])
+
+
+def decisions_seen(workspace: Workspace, model: Artifact) -> np.ndarray:
+    """As `decisions`, when it was trained."""
+    with _retraining_if_damaged(model):
+        return artifacts.state(workspace.db, model.id)[1][_SEEN].read(verify=True)
+
+
+def learned_from(workspace: Workspace, keys: Sequence[int]) -> str:
+    """Says which models learned from any of these documents, and how. Empty if none did."""
+    oldest = min(
+        (serial for (serial,) in documents.columns(workspace.db, "serial", keys)), default=None
+    )
+    numbers: dict[str, list[str]] = {"as labelled examples": [], "without labels": []}
+    for model in reversed(every(workspace)):
+        with suppress(StorageError):
+            if np.isin(keys, decisions_seen(workspace, model)[0]).any():
+                numbers["as labelled examples"].append(str(number(model)))
+                continue
+        if oldest is not None and oldest <= model.last_serial:
+            numbers["without labels"].append(str(number(model)))
+    return " ".join(
+        f"Model{'s' * (len(found) > 1)} {', '.join(found)} learned from what was removed, {how}."
+        for how, found in numbers.items()
+        if found
+    )
+
+
+def _behind(workspace: Workspace, model: Artifact) -> int:
+    now = decisions(workspace)
+    try:
+        then = decisions_seen(workspace, model)
+    except StorageError:
+        return now.shape[1]  # listings must work, so that a damaged model can be deleted
+    added, withdrawn = now[0, ~np.isin(now[1], then[1])], then[0, ~np.isin(then[1], now[1])]
+    return len(np.union1d(added, withdrawn))

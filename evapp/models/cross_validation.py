@@ -1,0 +1,66 @@
+"""Predictions for labelled documents, from models that saw neither them nor their duplicates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+
+from evapp.corpus.views import View
+from evapp.corpus.workspace import Workspace
+from evapp.models.probabilities import Ranking, stacked
+from evapp.models.recipes import Recipe
+from evapp.models.training import learn
+from evapp.models.training_set import FOLDS, Labelled, TooFewLabels
+
+
+@dataclass(frozen=True)
+class Trial:
+    rows: np.ndarray
+    """Which of the labelled documents were predicted."""
+    ranking: Ranking
+    train_seconds: float
+    """For one model."""
+    predict_seconds: float
+    """For all the rows."""
+
+
+def cross_folds(
+    labelled: Labelled, seed: int, enough: int | None = None, among: np.ndarray | None = None
+) -> list[np.ndarray]:
+    """Rows to hold out in turn: of those `among`, or of all, until there are `enough`."""
+    rows = np.arange(len(labelled)) if among is None else among
+    numbers = labelled.take(rows).folds(seed, FOLDS)
+    folds = [rows[numbers == number] for number in range(numbers.max() + 1)]
+    before = np.cumsum([0, *map(len, folds[:-1])])
+    return folds[: before.searchsorted(enough or len(rows))]
+
+
+def try_out(
+    workspace: Workspace,
+    recipe: Recipe,
+    labelled: Labelled,
+    unlabelled: View,
+    folds: Sequence[np.ndarray],
+) -> Trial:
+    """Each fold's model is trained from scratch: its blend, calibration and thresholds too."""
+    rows, rankings, training, predicting = [], [], 0.0, 0.0
+    for number, fold in enumerate(folds):
+        workspace.monitor.progress("Trying held-out documents", number, len(folds))
+        rest = labelled.without(fold)
+        if len(rest.labels) < 2:
+            continue
+        start = perf_counter()
+        predictor = learn(workspace, recipe, rest, unlabelled)
+        trained = perf_counter()
+        rankings.append(predictor.rank(labelled.documents.subset(fold)))
+        training, predicting = training + trained - start, predicting + perf_counter() - trained
+        rows.append(fold)
+    if not rows:
+        raise TooFewLabels(
+            "Holding documents out leaves fewer than two labels to learn from. "
+            "Label more, or hold fewer out."
+        )
+    return Trial(np.concatenate(rows), stacked(rankings), training / len(rows), predicting)

@@ -1,0 +1,199 @@
+"""Measures a classifier on documents that it didn't learn from, and says how far to trust that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from evapp.api import EvappError, Record, ragged
+from evapp.corpus.near_duplicates import duplicate_groups
+from evapp.corpus.views import Unstored, View
+from evapp.corpus.workspace import Workspace
+from evapp.display import counted
+from evapp.labels.reviews import reviews_of
+from evapp.models import catalogue
+from evapp.models.cross_validation import Trial, cross_folds, try_out
+from evapp.models.metrics import Agreement, Cutoff, LabelResult, Summary
+from evapp.models.mistakes import Confusion, Disagreement, Mistakes
+from evapp.models.predictions import analysed_batches
+from evapp.models.probabilities import stacked
+from evapp.models.recipes import Recipe
+from evapp.models.stored_predictions import as_labelled_now
+from evapp.models.training import reviewed
+from evapp.models.training_set import Labelled
+from evapp.store.artifacts import Artifact
+from evapp.store.labels import Labels
+from evapp.store.offers import AUDIT
+
+FEWEST_AUDITED = 30
+_ENOUGH = 20_000
+"""Cross-validation stops once it has tried this many documents."""
+_WORST = 20
+_FEWEST_TO_SUSPECT = 3
+"""A model can't be expected to find a label that has fewer examples than this."""
+
+
+@dataclass(frozen=True)
+class Evaluation(Summary):
+    classifier: str
+    using: str | None
+    labels_each: str
+    basis: str
+    """What it rests on: "file", "query", "audit" or "cross-validation"."""
+    notes: list[str]
+    """How far to trust it, in words."""
+    labels: list[LabelResult]
+    cutoffs: list[Cutoff]
+    confusions: list[Confusion]
+    errors: list[Disagreement]
+    """The most confident mistakes."""
+
+
+def on_own_labels(workspace: Workspace, recipe: Recipe, chosen: np.ndarray | None) -> Evaluation:
+    """Hold out the rows in a mask, or else an audit if there is one, or else all in turn."""
+    with workspace.reading_documents():
+        labelled, unlabelled = reviewed(workspace)
+        basis, folds, notes = _holdout(workspace, labelled, recipe.seed, chosen)
+        trial = try_out(workspace, recipe, labelled, unlabelled, folds)
+        if untried := sum(map(len, folds)) - len(trial.rows):
+            notes.append(
+                f"{counted(untried, 'document')} couldn't be tried, since the rest have only one "
+                "label, and that flatters the figures. Label more of the other kinds."
+            )
+        mistakes = _mistakes(workspace, labelled, trial)
+        return _evaluation(recipe, labelled.multi, basis, notes, mistakes)
+
+
+def on_records(workspace: Workspace, model: Artifact, records: Iterable[Record]) -> Evaluation:
+    predictor, labels = (
+        catalogue.load(workspace, model),
+        Labels(workspace.db, workspace.corpus().id),
+    )
+    numbered = enumerate(records, 1)
+    kept = [
+        Record(r.text, r.id or str(number), r.title, r.labels)
+        for number, r in numbered
+        if r.labels is not None
+    ]
+    if not kept:
+        raise EvappError("No document there has a label. Name its column with --label-column.")
+    ids = {name: label.id for name, label in labels.by_name.items()}
+    unknown = sorted({name for record in kept for name in record.labels or ()} - ids.keys())
+    ids |= {name: id for id, name in enumerate(unknown, max(ids.values(), default=0) + 1)}
+
+    with workspace.reading() as snapshot:
+        views = [
+            workspace.view_texts(texts, analysed)
+            for _, texts, analysed in analysed_batches(workspace, kept)
+        ]
+        ranking = as_labelled_now(stacked(list(map(predictor.rank, views))), labels)
+        seen = snapshot.rows_of_keys(catalogue.decisions_seen(workspace, model)[0])
+        copies = _copies(views, snapshot.view(np.sort(seen[seen >= 0])), workspace)
+    truth = [[ids[name] for name in dict.fromkeys(record.labels or ())] for record in kept]
+    agreement = Agreement(truth, ranking)
+
+    notes = [
+        f"Model {catalogue.number(model)} was tried on {counted(len(kept), 'document')} given."
+    ]
+    if unknown:
+        notes.append(f"The project lacks {counted(len(unknown), 'label')}, such as '{unknown[0]}'.")
+    if copies.any():
+        rest = (
+            ""
+            if copies.all()
+            else f" On the rest, accuracy is {agreement.exact[~copies].mean():.3f}."
+        )
+        notes.append(
+            f"{copies.sum():,} of them duplicate documents that it learned from, "
+            f"which flatters it.{rest}"
+        )
+    mistakes = Mistakes(
+        agreement,
+        [str(record.id) for record in kept],
+        lambda rows: [f"{kept[row].title} {kept[row].text}" for row in rows],
+        {id: name for name, id in ids.items()}.__getitem__,
+    )
+    multi = predictor.calibration.thresholds is not None
+    return _evaluation(catalogue.recipe_of(model), multi, "file", notes, mistakes)
+
+
+def suspects(workspace: Workspace, recipe: Recipe, count: int) -> list[Disagreement]:
+    """The labels that the other labels contradict most strongly."""
+    with workspace.reading_documents():
+        labelled, unlabelled = reviewed(workspace)
+        trial = try_out(workspace, recipe, labelled, unlabelled, cross_folds(labelled, recipe.seed))
+        too_rare = labelled.targets.sum(axis=0) < _FEWEST_TO_SUSPECT
+        judged = ~(labelled.targets @ too_rare)[trial.rows]
+        found = _mistakes(workspace, labelled, trial).worst(count, judged)
+        return [suspect for suspect in found if suspect.score > 0.5]
+
+
+def _holdout(
+    workspace: Workspace, labelled: Labelled, seed: int, chosen: np.ndarray | None
+) -> tuple[str, list[np.ndarray], list[str]]:
+    rows = labelled.documents.rows
+    if chosen is not None:
+        matching = np.flatnonzero(chosen[rows])
+        if not len(matching):
+            raise EvappError("No labelled document matches that query, so none can be held out.")
+        note = "The labelled documents that match the query were held out, with their duplicates."
+        return "query", [matching], [note]
+
+    reviews = reviews_of(workspace)
+    via = dict(zip(reviews.rows.tolist(), (each.via for each in reviews.decisions), strict=True))
+    audited = np.flatnonzero([via.get(row) == AUDIT for row in rows.tolist()])
+    if len(audited) >= FEWEST_AUDITED:
+        note = "This rests on the random audit sample, so it is fair to the unlabelled documents."
+        return "audit", cross_folds(labelled, seed, among=audited), [note]
+
+    notes = ["This rests on cross-validation, with duplicates kept together."]
+    if active := sum(each not in (None, AUDIT) for each in via.values()):
+        notes.append(
+            f"{active:,} of the labelled documents were actively chosen, so they are no fair "
+            f"sample. For a fair estimate, label {FEWEST_AUDITED} or more from "
+            "`evapp next --audit`."
+        )
+    else:
+        notes.append("It holds for new documents as far as they are like the labelled ones.")
+    return "cross-validation", cross_folds(labelled, seed, _ENOUGH), notes
+
+
+def _mistakes(workspace: Workspace, labelled: Labelled, trial: Trial) -> Mistakes:
+    rows = labelled.documents.rows[trial.rows]
+    with workspace.reading() as snapshot:
+        return Mistakes(
+            Agreement(labelled.label_ids(trial.rows), trial.ranking),
+            snapshot.ids(rows),
+            lambda some: snapshot.texts(rows[some]),
+            reviews_of(workspace).labels.name,
+        )
+
+
+def _copies(tested: list[View], learned: View, workspace: Workspace) -> np.ndarray:
+    """Whether each tested document has a duplicate among those that were learned from."""
+    tokens = ragged.concatenate([view.tokens for view in (learned, *tested)])
+    total = len(tokens.offsets) - 1
+    vocabulary = max((view.vocabulary for view in tested), key=len)
+    together = View(Unstored(tokens, [""] * total), np.arange(total), vocabulary)
+    groups = duplicate_groups(together, monitor=workspace.monitor)
+    return np.isin(groups[len(learned) :], groups[: len(learned)])
+
+
+def _evaluation(
+    recipe: Recipe, multi: bool, basis: str, notes: list[str], mistakes: Mistakes
+) -> Evaluation:
+    agreement = mistakes.agreement
+    return Evaluation(
+        **vars(agreement.summary()),
+        classifier=recipe.classifier,
+        using=recipe.using,
+        labels_each="several" if multi else "one",
+        basis=basis,
+        notes=notes,
+        labels=agreement.by_label(mistakes.name),
+        cutoffs=agreement.cutoffs(),
+        confusions=mistakes.confusions(),
+        errors=mistakes.worst(_WORST),
+    )

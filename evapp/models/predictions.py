@@ -1,0 +1,168 @@
+"""Predictions for people and scripts: label names, reasons, and leaving the unsure alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+
+import numpy as np
+
+from evapp.api import Evidence, Record, UsageError
+from evapp.corpus.index import batches, one_ahead
+from evapp.corpus.views import View
+from evapp.corpus.workspace import Workspace
+from evapp.models import catalogue
+from evapp.models.precision import floor_for_precision, raised_for_drift
+from evapp.models.probabilities import NONE, Ranking
+from evapp.models.stored_predictions import as_labelled_now, resolved, stored_ranking
+from evapp.store.artifacts import Artifact
+from evapp.store.documents import whole_text
+from evapp.store.labels import Labels
+from evapp.text.analyser import Analysed
+
+_REASONS = 8
+_ROWS_AT_ONCE = 20_000
+_QUICKER_ALONE = 30_000_000
+"""Up to this many characters, starting worker processes costs more than it saves."""
+
+
+@dataclass(slots=True)
+class Prediction:
+    """What a model makes of one document."""
+
+    id: str
+    labels: list[str]
+    scores: dict[str, float]
+    """The probabilities of the likeliest labels, best first."""
+    confidence: float
+    """The probability of the best label, or that none applies."""
+    outcome: str
+    """One of "labelled", "none apply", "unsure" and "no known words"."""
+    evidence: dict[str, list[Evidence]] = field(default_factory=dict)
+    """When asked for: the words behind each label."""
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How to predict."""
+
+    min_confidence: float | None = None
+    precision: float | None = None
+    explain: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("min_confidence", "precision"):
+            if not 0 <= (getattr(self, name) or 0) <= 1:
+                raise UsageError(f"{name} is a share from 0 to 1, such as 0.95.")
+
+
+class Predicting:
+    """One model at work, with the labels as they are called now."""
+
+    def __init__(self, workspace: Workspace, model: Artifact, manner: Manner) -> None:
+        self._workspace, self._model, self._explain = workspace, model, manner.explain
+        self._predictor = catalogue.load(workspace, model)
+        self._labels = Labels(workspace.db, workspace.corpus().id)
+        self._names = {label.id: name for name, label in self._labels.by_name.items()}
+        self._floor, self._precision = manner.min_confidence or 0.0, manner.precision
+        if manner.precision:
+            shown = floor_for_precision(self._predictor.trials, manner.precision)
+            if shown is None:
+                workspace.monitor.notice(
+                    f"The model's held-out labels can't show a precision of {manner.precision}, so "
+                    "only labels at least that likely are given. More labels would help."
+                )
+            self._floor = max(self._floor, manner.precision if shown is None else shown)
+
+    def of_records(self, records: Iterable[Record]) -> Iterator[Prediction]:
+        """A record without an id goes by its number, from 1."""
+        done = 0
+        for batch, texts, analysed in analysed_batches(self._workspace, records):
+            ids = [record.id or str(number) for number, record in enumerate(batch, done + 1)]
+            done += len(batch)
+            with self._workspace.reading():
+                documents = self._workspace.view_texts(texts, analysed)
+                ranking = as_labelled_now(self._predictor.rank(documents), self._labels)
+                predictions = self._predictions(ids, ranking, documents)
+            yield from predictions
+        if not done:
+            self._workspace.monitor.notice("There were no documents to predict.")
+
+    def of_stored(self, keys: Sequence[int] | np.ndarray) -> Iterator[Prediction]:
+        """Documents that are removed meanwhile are left out."""
+        for start in range(0, len(keys), _ROWS_AT_ONCE):
+            with self._workspace.reading() as snapshot:
+                rows = snapshot.rows_of_keys(keys[start : start + _ROWS_AT_ONCE])
+                rows = rows[rows >= 0]
+                ranking = stored_ranking(self._workspace, snapshot, self._model, rows)
+                predictions = self._predictions(snapshot.ids(rows), ranking, snapshot.view(rows))
+            yield from predictions
+            self._workspace.monitor.progress("Predicting", start + len(rows), len(keys))
+
+    def _predictions(self, ids: list[str], ranking: Ranking, documents: View) -> list[Prediction]:
+        floor = self._floor
+        if self._precision:
+            floor = raised_for_drift(floor, ranking.probabilities[ranking.given], self._precision)
+        sure = ranking.probabilities >= floor
+        given = ranking.given & sure
+        outcomes = np.select(
+            [given.any(axis=1), ranking.confidence == 0, ranking.given.any(axis=1) | ~sure[:, 0]],
+            ["labelled", "no known words", "unsure"],
+            "none apply",
+        ).tolist()
+        shown = ((ranking.labels > NONE) & (ranking.probabilities > 0)).tolist()
+        rounded = ranking.probabilities.astype(np.float64).round(4).tolist()
+        names = [list(map(self._names.get, row)) for row in ranking.labels.tolist()]
+        predictions = [
+            Prediction(
+                id,
+                list(compress(its_names, its_given)),
+                dict(compress(zip(its_names, chances, strict=True), its_shown)),
+                chances[0],
+                outcome,
+            )
+            for id, its_names, chances, its_given, its_shown, outcome in zip(
+                ids, names, rounded, given.tolist(), shown, outcomes, strict=True
+            )
+        ]
+        if self._explain and ranking.given.any():
+            self._add_evidence(predictions, ranking, documents)
+        return predictions
+
+    def _add_evidence(
+        self, predictions: Sequence[Prediction], ranking: Ranking, documents: View
+    ) -> None:
+        """For the labels given, and for those held back as unsure."""
+        scorer, stop_words = (
+            self._predictor.scorer,
+            documents.vocabulary.lexicon.analyser.stop_words,
+        )
+        rows, places = np.nonzero(ranking.given)
+        labels = ranking.labels[rows, places]
+        labels_now = resolved(scorer.labels, self._labels)
+        for start in range(0, len(rows), 1000):
+            some = slice(start, start + 1000)
+            view = documents.subset(rows[some])
+            # After a merge several columns stand for one label: the best of them is explained.
+            columns = np.where(labels_now == labels[some, None], scorer.scores(view), -np.inf)
+            reasons = scorer.explain(view, columns.argmax(axis=1).tolist())
+            for row, label, found in zip(rows[some], labels[some], reasons, strict=True):
+                telling = [reason for reason in found if reason.word not in stop_words] or found
+                predictions[row].evidence[self._names[label]] = telling[:_REASONS]
+
+
+def analysed_batches(
+    workspace: Workspace, records: Iterable[Record]
+) -> Iterator[tuple[list[Record], list[str], Analysed]]:
+    """Batches of records with their texts. The next is analysed while one is in use."""
+
+    def start(batch: list[Record]) -> tuple[list[Record], list[str], Callable[[], Analysed]]:
+        texts = [whole_text(record.title, record.text) for record in batch]
+        return batch, texts, pool.submit(texts)
+
+    with workspace.analysis_pool(workspace.corpus()) as pool:
+        pool.patience = _QUICKER_ALONE
+        started = map(start, batches(records, lambda record: len(record.text)))
+        for batch, texts, analysed in one_ahead(started):
+            yield batch, texts, analysed()

@@ -1,0 +1,122 @@
+"""A trained classifier, with its plugin held to its contract and its scores calibrated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evapp.api import Evidence, State, Trait
+from evapp.corpus.fitted import FittedRepresentation
+from evapp.corpus.views import View
+from evapp.models.occlusion import words_missed
+from evapp.models.probabilities import Calibration, Ranking, best_columns, stacked
+from evapp.models.recipes import KIND, Recipe
+from evapp.registry import Registry
+
+_SCORES_AT_ONCE = 10_000_000
+_UNFAMILIAR = 0.45
+"""What is left of the probabilities of a document that shares no word with any example."""
+
+
+@dataclass
+class Scorer:
+    """A classifier's plugin, and what it learned."""
+
+    registry: Registry
+    recipe: Recipe
+    representation: FittedRepresentation | None
+    """What makes its inputs, unless it reads documents."""
+    terms: int
+    """The size of the vocabulary that it saw."""
+    labels: np.ndarray
+    """Each column's label id."""
+    state: State
+
+    @cached_property
+    def traits(self) -> tuple[str, ...]:
+        return self.registry.spec(KIND, self.recipe.classifier).traits
+
+    @cached_property
+    def plugin(self) -> Any:
+        return self.registry.create(KIND, self.recipe.classifier, self.recipe.options)
+
+    def inputs(self, documents: View) -> Any:
+        if self.representation:
+            return self.representation.transform(documents)
+        return documents if Trait.NEW_WORDS in self.traits else documents.limited(self.terms)
+
+    def blocks(self, documents: View) -> Iterator[View]:
+        return documents.blocks(most_rows=min(20_000, _SCORES_AT_ONCE // len(self.labels) + 1))
+
+    def scores(self, documents: View) -> np.ndarray:
+        inputs = self.inputs(documents)
+        with self.registry.blame(KIND, self.recipe.classifier):
+            return self.checked(self.plugin.scores(self.state, inputs), len(documents))
+
+    def checked(self, scores: Any, documents: int) -> np.ndarray:
+        """Raises ValueError for scores that break the contract."""
+        scores = np.asarray(scores, np.float32)
+        if scores.shape != (documents, len(self.labels)) or not np.isfinite(scores).all():
+            raise ValueError(
+                f"it gave scores of shape {scores.shape} for {documents} documents and "
+                f"{len(self.labels)} labels, or some that aren't finite"
+            )
+        return scores
+
+    def explain(self, documents: View, columns: Sequence[int]) -> list[list[Evidence]]:
+        if Trait.EXPLAINS not in self.traits:
+            return [
+                words_missed(documents.subset([row]), column, self.scores)
+                for row, column in enumerate(columns)
+            ]
+        inputs = self.inputs(documents)
+        with self.registry.blame(KIND, self.recipe.classifier):
+            return self.plugin.explain(self.state, inputs, columns)
+
+
+@dataclass
+class Predictor:
+    """Use it inside `Workspace.reading`."""
+
+    scorer: Scorer
+    calibration: Calibration
+    places: int
+    """How many labels to rank for each document."""
+    familiar: np.ndarray
+    """For each term, whether an example had it."""
+    trials: np.ndarray
+    """For each label that was given to a held-out document: its probability, and 1 if right."""
+
+    def rank(self, documents: View) -> Ranking:
+        parts = [self._rank_block(block) for block in self.scorer.blocks(documents)]
+        return stacked(parts or [self.ranking(np.zeros((0, len(self.scorer.labels))))])
+
+    def _rank_block(self, documents: View) -> Ranking:
+        trust = self._trust(documents)
+        return self.ranking(self.scorer.scores(documents), trust)
+
+    def ranking(self, scores: np.ndarray, trust: np.ndarray | float = 1) -> Ranking:
+        probabilities = self.calibration.probabilities(scores) * trust
+        columns = best_columns(probabilities, self.places)
+        best = np.take_along_axis(probabilities, columns, axis=1)
+        thresholds = self.calibration.thresholds
+        passed = np.zeros(best.shape, bool) if thresholds is None else best >= thresholds[columns]
+        return Ranking(self.scorer.labels[columns], best, passed)
+
+    def _trust(self, documents: View) -> np.ndarray:
+        """A column of factors for the probabilities: a classifier's bias alone is no evidence."""
+        sizes = np.diff(documents.tokens.offsets)
+        using, registry = self.scorer.recipe.using, self.scorer.registry
+        if using and Trait.PRETRAINED in registry.spec("representation", using).traits:
+            return (sizes > 0)[:, None]
+        stop, terms = documents.vocabulary.stop, self.scorer.terms
+        kinds = np.zeros((len(stop), 2), np.float32)
+        kinds[:terms, 0], kinds[:terms, 1] = 1, self.familiar
+        # Stop words count only where there are no others, as in "how are you".
+        everything, telling = documents.counts @ kinds, documents.counts @ (kinds * ~stop[:, None])
+        known, familiar = ((telling > 0) | (everything == sizes[:, None]) & (everything > 0)).T
+        return np.where(familiar, 1, known * _UNFAMILIAR).astype(np.float32)[:, None]

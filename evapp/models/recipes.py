@@ -1,0 +1,43 @@
+"""Which classifier to train, on what, and how."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from evapp import defaults
+from evapp.api import Trait, UsageError
+from evapp.registry import Registry
+
+KIND = "classifier"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    classifier: str
+    options: dict[str, Any]
+    using: str | None
+    """The representation that it reads, if a person chose one or the classifier needs one."""
+    seed: int
+
+
+def make_recipe(
+    registry: Registry,
+    classifier: str | None = None,
+    using: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    seed: int = 0,
+) -> Recipe:
+    """Check a person's choices, and fill in the rest."""
+    # A pretrained model brings knowledge that the blend lacks. Any other is asked for by itself.
+    alone = using and Trait.PRETRAINED not in registry.spec("representation", using).traits
+    classifier = classifier or (defaults.CLASSIFIER_OF_VECTORS if alone else defaults.CLASSIFIER)
+    values = registry.options(KIND, classifier, options)
+    if Trait.DOCUMENTS not in registry.spec(KIND, classifier).traits:
+        return Recipe(classifier, values, using or defaults.REPRESENTATION, seed)
+    if using and "using" not in values:
+        raise UsageError(f"The classifier {classifier} reads documents itself. Leave out --using.")
+    if using:
+        values["using"] = using
+    return Recipe(classifier, values, values.get("using") or None, seed)

@@ -1,0 +1,171 @@
+"""What a representation or a classifier learned, in real words and with typical documents."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evapp import defaults
+from evapp.api import Matrix, NotFound, Topic, Trait, UsageError
+from evapp.api.matrices import best_rows
+from evapp.corpus.representations import representations_of
+from evapp.corpus.snapshot import Snapshot
+from evapp.corpus.views import View
+from evapp.corpus.workspace import Workspace
+from evapp.display import one_line
+from evapp.labels.reviews import reviews_of
+from evapp.models import catalogue
+from evapp.models.probabilities import NONE
+
+_CANDIDATES = 10_000
+"""Typical documents are sought among this many."""
+_EXCERPT = 200
+
+
+@dataclass(frozen=True)
+class Typical:
+    """A document that shows a topic well."""
+
+    id: str
+    excerpt: str
+
+
+@dataclass(frozen=True)
+class TopicSummary:
+    """A word class, a topic, a label's tree, or a node of that tree."""
+
+    name: str
+    words: tuple[str, ...]
+    weight: float | None
+    """For a word class or a topic, its share of the corpus."""
+    note: str
+    children: tuple[TopicSummary, ...]
+    more_children: int
+    """How many were left out."""
+    documents: tuple[Typical, ...]
+
+
+@dataclass(frozen=True)
+class Detail:
+    """The most to give of each topic. None is everything."""
+
+    words: int | None
+    children: int | None
+    documents: int
+
+    def summary(self, topic: Topic, documents: Sequence[Typical] = ()) -> TopicSummary:
+        children = tuple(map(self.summary, topic.children[: self.children]))
+        known = [word for word in topic.words if word]  # a removed word is blank
+        words, more = tuple(known[: self.words]), len(topic.children) - len(children)
+        return TopicSummary(
+            topic.name, words, topic.weight, topic.note, children, more, tuple(documents)
+        )
+
+
+def summaries(
+    workspace: Workspace,
+    using: str | None,
+    options: Mapping[str, Any] | None,
+    names: Sequence[str],
+    detail: Detail,
+) -> list[TopicSummary]:
+    """The topics with those names, or else all of them."""
+    using = using or defaults.TOPICS
+    with workspace.reading_documents() as snapshot:
+        if _kind(workspace, using) == "classifier":
+            if options:
+                raise UsageError(f"Give {using} its options when you run `evapp train`.")
+            topics, measure = _of_classifier(workspace, snapshot, using)
+        else:
+            topics, measure = _of_representation(workspace, snapshot, using, options)
+        if names:
+            topics = [_named(topics, name, using) for name in names]
+        typical = _typical(snapshot, topics, measure, detail.documents)
+        return list(map(detail.summary, topics, typical))
+
+
+Measure = Callable[[View], np.ndarray]
+"""Documents by columns: how typical each document is of each topic."""
+
+
+def _kind(workspace: Workspace, name: str) -> str:
+    able = {
+        component.spec.name: component.kind
+        for kind in ("classifier", "representation")
+        for component in workspace.registry.components(kind)
+        if Trait.TOPICS in component.spec.traits
+    }
+    if name not in able:
+        raise UsageError(f"'{name}' has no topics to show. These do: {', '.join(sorted(able))}.")
+    return able[name]
+
+
+def _of_representation(
+    workspace: Workspace, snapshot: Snapshot, name: str, options: Mapping[str, Any] | None
+) -> tuple[list[Topic], Measure]:
+    fitted = representations_of(workspace).get(name, options)
+
+    def measure(documents: View) -> np.ndarray:
+        # A document of three words is easily all about one thing, and shows little of it.
+        lengths = snapshot.lengths[documents.rows]
+        substance = np.minimum(lengths / max(np.median(lengths), 1), 1)
+        return _shares(fitted.transform(documents)) * substance[:, None]
+
+    return fitted.topics(snapshot.vocabulary), measure
+
+
+def _of_classifier(
+    workspace: Workspace, snapshot: Snapshot, name: str
+) -> tuple[list[Topic], Measure]:
+    trained = [model for model in catalogue.every(workspace) if model.name == name]
+    if not trained:
+        raise NotFound(f"There is no {name} model yet. Run `evapp train --classifier {name}`.")
+    model = next((model for model in trained if model.chosen), trained[0])
+    scorer, labels = catalogue.load(workspace, model).scorer, reviews_of(workspace).labels
+    current = [labels.resolve(label) if label != NONE else NONE for label in scorer.labels.tolist()]
+    names = [
+        "(none applies)" if label == NONE else "(deleted)" if label is None else labels.name(label)
+        for label in current
+    ]
+    with workspace.registry.blame("classifier", name):
+        topics = scorer.plugin.topics(scorer.state, snapshot.vocabulary, names)
+
+    def measure(documents: View) -> np.ndarray:
+        return np.vstack([scorer.scores(block) for block in scorer.blocks(documents)])
+
+    return topics, measure
+
+
+def _named(topics: Sequence[Topic], name: str, using: str) -> Topic:
+    """A bare number serves for "class 12" or "topic 12"."""
+    exact = [topic for topic in topics if topic.name == name]
+    numbered = [topic for topic in topics if name.isdigit() and topic.name.endswith(f" {name}")]
+    if not exact + numbered:
+        raise NotFound(f"{using} has no topic '{name}'. `evapp topics --using {using}` lists them.")
+    return (exact + numbered)[0]
+
+
+def _typical(
+    snapshot: Snapshot, topics: Sequence[Topic], measure: Measure, count: int
+) -> list[list[Typical]]:
+    if not count:
+        return [[] for _ in topics]
+    candidates = np.sort(np.random.default_rng(0).permutation(len(snapshot))[:_CANDIDATES])
+    measured = measure(snapshot.view(candidates))
+
+    def of(column: int) -> list[Typical]:
+        rows = candidates[best_rows(measured[:, column], count)]
+        excerpts = [one_line(text[: 4 * _EXCERPT], _EXCERPT) for text in snapshot.texts(rows)]
+        return list(map(Typical, snapshot.ids(rows), excerpts))
+
+    return [[] if topic.column is None else of(topic.column) for topic in topics]
+
+
+def _shares(vectors: Matrix) -> np.ndarray:
+    """Each column's share of what a document has above its least, which says nothing of it."""
+    dense = vectors if isinstance(vectors, np.ndarray) else vectors.toarray()
+    raised = dense - dense.min(axis=1, keepdims=True)
+    return raised / np.maximum(raised.sum(axis=1, keepdims=True), 1e-30)

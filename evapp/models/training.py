@@ -1,0 +1,138 @@
+"""Trains a classifier on the labels, and calibrates it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from evapp.api import Examples, Learned, Trait
+from evapp.corpus.representations import LearningContext, representations_of
+from evapp.corpus.views import View
+from evapp.corpus.workspace import Workspace
+from evapp.labels.reviews import reviews_of
+from evapp.models import catalogue
+from evapp.models.calibration import calibrate
+from evapp.models.predictor import Predictor, Scorer
+from evapp.models.probabilities import NONE
+from evapp.models.recipes import KIND, Recipe
+from evapp.models.training_set import Labelled, TooFewLabels
+from evapp.store.artifacts import Artifact
+
+_PLACES_FOR_ONE = 5
+_PLACES_FOR_SEVERAL = 10
+
+
+def train(workspace: Workspace, recipe: Recipe) -> Artifact:
+    """Train on every label, and make that the current model."""
+    with workspace.reading_documents() as snapshot:
+        # Taken first: a label that is given during training must count as unseen.
+        seen = catalogue.decisions(workspace)
+        labelled, unlabelled = reviewed(workspace)
+        predictor = learn(workspace, recipe, labelled, unlabelled)
+        _report_thin_labels(workspace, labelled.labels, labelled.targets.sum(axis=0))
+        return catalogue.save(workspace, snapshot, predictor, seen, len(labelled))
+
+
+def reviewed(workspace: Workspace) -> tuple[Labelled, View]:
+    """The corpus's labelled documents that have words, and its unlabelled ones."""
+    with workspace.reading_documents() as snapshot:
+        reviews = reviews_of(workspace)
+        places = np.argsort(reviews.rows)
+        places = places[snapshot.sizes[reviews.rows[places]] > 0]
+        if not len(places):
+            raise TooFewLabels(
+                "No document with words has a label yet. `evapp next` shows which to label first, "
+                "and `evapp label import FILE` takes labels that you have."
+            )
+        label_ids = [reviews.decisions[place].labels for place in places.tolist()]
+        documents = snapshot.view(reviews.rows[places])
+        labelled = Labelled.of(documents, label_ids, reviews.multi, workspace.monitor)
+        if len(labelled.labels) == 1:
+            only = labelled.labels[0]
+            what = "no label" if only == NONE else f"the label '{reviews.labels.name(only)}'"
+            raise TooFewLabels(
+                f"Every labelled document has {what}, so there is nothing to tell apart. "
+                "Label one that is different: `evapp next` suggests some."
+            )
+        return labelled, snapshot.view(np.flatnonzero(reviews.unlabelled & (snapshot.sizes > 0)))
+
+
+def learn(workspace: Workspace, recipe: Recipe, labelled: Labelled, unlabelled: View) -> Predictor:
+    """Use it inside `Workspace.reading`. `labelled` must have at least two labels."""
+    scorer, examples, learned = _fit(workspace, recipe, labelled, unlabelled)
+    if learned.held_out is None:
+        rows, scores = _refit(workspace, recipe, labelled, examples, unlabelled)
+    else:
+        rows = np.arange(len(labelled)) if learned.held_out_rows is None else learned.held_out_rows
+        with workspace.registry.blame(KIND, recipe.classifier):
+            scores = scorer.checked(learned.held_out, len(rows))
+    tried = len(rows) > 0
+    if not tried:
+        # The examples' own scores at least give the scale.
+        documents = next(scorer.blocks(labelled.documents))
+        rows, scores = np.arange(len(documents)), scorer.scores(documents)
+
+    targets = labelled.targets
+    calibration = calibrate(scores, targets[rows].toarray(), labelled.multi, targets.sum(axis=0))
+    most = int(np.diff(targets.indptr).max())
+    places = max(_PLACES_FOR_SEVERAL, most) if labelled.multi else _PLACES_FOR_ONE
+    familiar = np.zeros(scorer.terms, bool)
+    familiar[labelled.documents.counts.indices] = True
+    predictor = Predictor(scorer, calibration, places, familiar, np.zeros((0, 2), np.float32))
+    return (
+        replace(predictor, trials=_trials(predictor, scores, labelled, rows))
+        if tried
+        else predictor
+    )
+
+
+def _fit(
+    workspace: Workspace, recipe: Recipe, labelled: Labelled, unlabelled: View
+) -> tuple[Scorer, Examples, Learned]:
+    registry, terms = workspace.registry, len(labelled.documents.vocabulary)
+    scorer = Scorer(registry, recipe, None, terms, labelled.labels, {})
+    if Trait.DOCUMENTS not in scorer.traits:
+        scorer.representation = representations_of(workspace).get(recipe.using)
+    inputs, folds = scorer.inputs(labelled.documents), labelled.folds(recipe.seed)
+    examples = Examples(inputs, labelled.targets, labelled.multi, folds, unlabelled)
+    with registry.blame(KIND, recipe.classifier):
+        learned = scorer.plugin.fit(examples, LearningContext(workspace, recipe.seed))
+        scorer.state = learned.state
+    return scorer, examples, learned
+
+
+def _refit(
+    workspace: Workspace, recipe: Recipe, labelled: Labelled, examples: Examples, unlabelled: View
+) -> tuple[np.ndarray, np.ndarray]:
+    """Held-out rows and their scores, for a classifier that gave none."""
+    rows, parts = [np.zeros(0, np.intp)], [np.zeros((0, len(labelled.labels)), np.float32)]
+    for fold in examples.held_out_folds():
+        rest = labelled.without(fold)
+        if len(rest.labels) > 1:
+            scores = _fit(workspace, recipe, rest, unlabelled)[0].scores(
+                labelled.documents.subset(fold)
+            )
+            parts.append(np.full((len(fold), len(labelled.labels)), scores.min()))
+            parts[-1][:, labelled.labels.searchsorted(rest.labels)] = scores
+            rows.append(fold)
+    return np.concatenate(rows), np.vstack(parts)
+
+
+def _trials(
+    predictor: Predictor, scores: np.ndarray, labelled: Labelled, rows: np.ndarray
+) -> np.ndarray:
+    ranking = predictor.ranking(scores)
+    columns = labelled.labels.searchsorted(ranking.labels)
+    right = np.take_along_axis(labelled.targets[rows].toarray(), columns, axis=1)
+    given = ranking.given
+    return np.column_stack([ranking.probabilities[given], right[given]]).astype(np.float32)
+
+
+def _report_thin_labels(workspace: Workspace, trained: np.ndarray, sizes: np.ndarray) -> None:
+    examples = dict(zip(trained.tolist(), sizes.tolist(), strict=True))
+    labels = reviews_of(workspace).labels.by_name.values()
+    for size, fate in enumerate(["no example, and won't be predicted", "only one example"]):
+        if names := [label.name for label in labels if examples.get(label.id, 0) == size]:
+            more = f" and {len(names) - 5:,} more (see `evapp label list`)" * (len(names) > 5)
+            workspace.monitor.notice(f"With {fate}: {', '.join(names[:5])}{more}.")

@@ -1,1 +1,0 @@
-"""Stored models, and what they predict. Searching filters by this; learning makes it."""

@@ -1,0 +1,1 @@
+"""The query language: its syntax, and which documents a query selects."""

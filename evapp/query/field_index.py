@@ -1,0 +1,198 @@
+"""A field, or the labels, of every document, in a form that is quick to test and to count.
+
+Each distinct value is held once, so a test looks at the values and not at the documents.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, count
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evapp.api import UsageError, ragged
+from evapp.corpus.snapshot import Snapshot
+from evapp.corpus.workspace import Workspace
+from evapp.labels.reviews import reviews_of
+from evapp.query import numbers
+from evapp.query.cache import Arrays, cached, pack_texts, unpack_texts
+from evapp.query.literals import FOLDED_AT_ONCE
+from evapp.store import fields
+from evapp.store.labels import Labels
+from evapp.text.folding import fold, fold_each, strip_accents
+
+if TYPE_CHECKING:
+    from evapp.query.predicted import Predicted
+
+_BATCH = 20_000
+_SAMPLE = 1000
+
+
+class Column:
+    """Row `rows[i]` has the value `texts[codes[i]]`. A row may have any number of values."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._texts = arrays["texts"]
+        self.rows, self.codes = arrays["rows"], arrays["codes"]
+        self.numbers, self.dates = arrays["numbers"], arrays["dates"]
+        """For each distinct value: NaN if it is no number, NO_DATE if it is no date."""
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return unpack_texts(self._texts)
+
+    def holding(self, chosen: np.ndarray, documents: int) -> np.ndarray:
+        """A mask of the rows that have one of the chosen values."""
+        mask = np.zeros(documents, bool)
+        mask[self.rows[chosen[self.codes]]] = True
+        return mask
+
+    def search(self, pattern: re.Pattern[str]) -> np.ndarray:
+        """Which values the pattern finds, once they are folded and have no accents."""
+        lines, starts = self._folded
+        places = np.fromiter((match.start() for match in pattern.finditer(lines)), np.int64)
+        chosen = np.zeros(len(self.numbers), bool)
+        chosen[starts.searchsorted(places, "right") - 1] = True
+        return chosen
+
+    @cached_property
+    def _folded(self) -> tuple[str, np.ndarray]:
+        starts = ragged.offsets_of(np.fromiter(map(len, self.texts), np.int64))
+        blocks = ragged.blocks(np.diff(starts), FOLDED_AT_ONCE, len(self.texts))
+        folded = chain.from_iterable(fold_each(self.texts[block]) for block in blocks)
+        lines = "\n".join(map(strip_accents, folded))
+        return lines, starts + np.arange(len(starts))
+
+
+class Columns:
+    """The columns of one snapshot. Use it inside `Workspace.reading`."""
+
+    def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
+        self.workspace, self.snapshot = workspace, snapshot
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The fields that any document has."""
+
+        def collect() -> Arrays:
+            batches = (fields.read(self.snapshot.db, keys) for keys in self._batches())
+            names = dict.fromkeys(chain.from_iterable(chain.from_iterable(batches)))
+            return {"names": pack_texts(list(names))}
+
+        return unpack_texts(cached(self.workspace, self.snapshot, "fields", collect)["names"])
+
+    def named(self, name: str) -> list[str]:
+        """The fields that a typed name stands for: `doi` is both "DOI" and "doi"."""
+        return [field for field in self.names if typed_name(field) == typed_name(name)]
+
+    def has(self, name: str) -> bool:
+        return typed_name(name) in fields.BUILT_IN or bool(self.named(name))
+
+    def date_fields(self) -> list[str]:
+        """The fields whose values are mostly dates, judged on an even sample."""
+        keys = self.snapshot.keys[:: 1 + len(self.snapshot) // _SAMPLE].tolist()
+        sample = fields.read(self.snapshot.db, keys)
+        held = {name: _encode(each.get(name) for each in sample)["dates"] for name in self.names}
+        dated = [name for name, dates in held.items() if 2 * np.sum(dates >= 0) > len(dates)]
+        return list(dict.fromkeys(map(typed_name, dated)))
+
+    def field(self, name: str) -> Column:
+        """Also "label" and "predicted"."""
+        if typed_name(name) in ("label", "labels"):
+            return self.labels()
+        if typed_name(name) == "predicted":
+            return self.predicted()
+        if not self.has(name):
+            known = dict.fromkeys([*map(typed_name, self.names), *fields.BUILT_IN, "label"])
+            raise UsageError(f"No document has a field '{name}'. Choose from: {', '.join(known)}.")
+        key = f"field {typed_name(name)}"
+
+        def load() -> Column:
+            arrays = cached(self.workspace, self.snapshot, key, lambda: _encode(self._read(name)))
+            return Column(arrays)
+
+        return self.snapshot.kept(key, load)
+
+    def labels(self) -> Column:
+        reviews = reviews_of(self.workspace)
+
+        def load() -> Column:
+            held = [decision.labels for decision in reviews.decisions]
+            rows = reviews.rows.repeat(np.fromiter(map(len, held), np.int64))
+            return _label_column(
+                reviews.labels, rows, np.fromiter(chain.from_iterable(held), np.int64)
+            )
+
+        return self.snapshot.kept("label column", load, reviews)
+
+    @property
+    def predictions(self) -> Predicted:
+        from evapp.query.predicted import predicted
+
+        return predicted(self.workspace)
+
+    def predicted(self) -> Column:
+        rows, labels, _ = self.predictions
+        return _label_column(Labels(self.workspace.db, self.snapshot.corpus.id), rows, labels)
+
+    def _read(self, name: str) -> Iterator[Any]:
+        """Each document's value."""
+        db, named = self.snapshot.db, self.named(name)
+        for keys in self._batches():
+            if not named:
+                yield from fields.built_in(db, typed_name(name), keys)
+            elif len(named) == 1:
+                yield from [each.get(named[0]) for each in fields.read(db, keys)]
+            else:
+                yield from [list(map(each.get, named)) for each in fields.read(db, keys)]
+
+    def _batches(self) -> Iterator[list[int]]:
+        total, monitor = len(self.snapshot), self.workspace.monitor
+        for start in range(0, total, _BATCH):
+            yield self.snapshot.keys[start : start + _BATCH].tolist()
+            monitor.progress("Reading fields", min(start + _BATCH, total), total)
+
+
+def typed_name(field: str) -> str:
+    """How a query spells a field: "Ticket Type" is `ticket_type`."""
+    name = "_".join(re.findall(r"[^\W_]+", fold(field)))
+    return name or field
+
+
+def _arrays(texts: Sequence[str], rows: np.ndarray, codes: np.ndarray) -> Arrays:
+    return {
+        "texts": pack_texts(texts),
+        "rows": rows.astype(np.int32),
+        "codes": codes.astype(np.int32),
+        "numbers": np.fromiter(map(numbers.number, texts), float, len(texts)),
+        "dates": numbers.dates(texts),
+    }
+
+
+def _label_column(labels: Labels, rows: np.ndarray, ids: np.ndarray) -> Column:
+    codes = np.searchsorted([label.id for label in labels.by_name.values()], ids)
+    return Column(_arrays(list(labels.by_name), rows, codes))
+
+
+def _encode(by_row: Iterable[Any]) -> Arrays:
+    code_of: dict[str, int] = defaultdict(count().__next__)
+    rows, codes = [], []
+    for row, value in enumerate(by_row):
+        for text in (value.strip(),) if isinstance(value, str) else dict.fromkeys(_texts(value)):
+            if text:
+                rows.append(row)
+                codes.append(code_of[text])
+    return _arrays(list(code_of), np.array(rows), np.array(codes))
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """Every item of a list or an object counts as one of the field's values."""
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+    elif value is not None:
+        yield str(value).lower() if isinstance(value, bool) else str(value).strip()
