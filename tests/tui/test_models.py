@@ -45,6 +45,15 @@ async def test_models_are_trained_measured_compared_and_chosen(news):
 
 
 @in_a_loop
+async def test_a_table_that_is_drawn_the_moment_it_is_filled_shows_whole_cells(news):
+    async with using(news.path) as person:
+        await person.sees("each has")
+        table = person.page.corpora
+        table.fill(["a", "b"], [("", ["linear on tfidf", "体育新闻"])])
+        assert "linear on tfidf  体育新闻" in table.render_line(1).text
+
+
+@in_a_loop
 async def test_a_tree_unfolds_and_leads_to_its_documents(news):
     news.train("spn")
     (tree, *_) = news.topics(using="spn", documents=1)

@@ -38,8 +38,11 @@ class Table(DataTable[Text], Generic[Item]):
         pairs, cursor = list(rows), self.cursor_coordinate
         self._items = [item for item, _ in pairs]
         self.clear(columns=True)
-        self.add_columns(*map(_as_text, columns))
-        self.add_rows(list(map(_as_text, cells)) for _, cells in pairs)
+        body = [list(map(_as_text, cells)) for _, cells in pairs]
+        # DataTable measures cells only once it is idle, and keeps whatever it drew before that.
+        for heading, *cells in zip(map(_as_text, columns), *body, strict=True):
+            self.add_column(heading, width=max(text.cell_len for text in (heading, *cells)))
+        self.add_rows(body)
         self.move_cursor(row=cursor.row, column=cursor.column)
 
 
