@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 import evapp
 from evapp.api import Matrix, Record
 from evapp.corpus.representations import representations_of
-from evapp.corpus.shareable import as_file
+from evapp.models.model_files import as_file
 from evapp.project import Project
 
 Options = Mapping[str, Any] | None

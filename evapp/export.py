@@ -95,7 +95,7 @@ def _chosen(workspace: Workspace, where: str, decision_order: bool) -> list[int]
 def _predictions(workspace: Workspace, keys: list[int]) -> tuple[int, Iterator[Prediction | None]]:
     """How many of the documents get a prediction, and each one's in turn."""
     from evapp.models import catalogue
-    from evapp.models.predictions import Manner, Predicting
+    from evapp.models.predictions import Predictions, PredictOptions
     from evapp.models.stored_predictions import stored_ranking
 
     model = catalogue.current(workspace)
@@ -107,7 +107,7 @@ def _predictions(workspace: Workspace, keys: list[int]) -> tuple[int, Iterator[P
         try:
             # All are worked out first, so that no failure comes in the middle of the file.
             stored_ranking(workspace, snapshot, model, rows[unlabelled])
-            predicting = Predicting(workspace, model, Manner())
+            predicting = Predictions(workspace, model, PredictOptions())
         except (StorageError, PluginError, UsageError) as error:
             # A broken model must never keep a person from getting their labels out.
             workspace.monitor.notice(f"Exporting without predictions. {error}")

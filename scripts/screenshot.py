@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import evapp
-from evapp.cli.demo import SAMPLES, load
+from evapp.cli.start import SAMPLES, load
 from evapp.tui.app import Evapp
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evapp.cli.output import print_json
-from evapp.cli.progress import command_monitor
+from evapp.cli.output import command_monitor, print_json
 from evapp.display import one_line, printable
 
 if TYPE_CHECKING:

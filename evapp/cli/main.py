@@ -13,22 +13,22 @@ from typing import Any
 import click
 
 from evapp.api import EvappError, UsageError
-from evapp.cli.progress import command_monitor
+from evapp.cli.output import command_monitor
 from evapp.display import printable
 
 # Each command's module in evapp.cli, where a function of the same name, plus "_command", is.
 SECTIONS: dict[str, dict[str, str]] = {
     "Start here": {
-        "demo": "demo",
-        "tui": "ui",
+        "demo": "start",
+        "tui": "start",
     },
     "Documents": {
-        "add": "adding",
-        "fetch": "adding",
-        "show": "documents",
-        "open": "exporting",
-        "remove": "documents",
-        "export": "exporting",
+        "add": "ingest",
+        "fetch": "ingest",
+        "show": "show",
+        "open": "show",
+        "remove": "show",
+        "export": "show",
     },
     "Find": {
         "search": "searching",
@@ -36,31 +36,31 @@ SECTIONS: dict[str, dict[str, str]] = {
         "list": "querying",
         "count": "querying",
         "duplicates": "querying",
-        "topics": "exploring",
-        "words": "exploring",
+        "topics": "explore",
+        "words": "explore",
     },
     "Label": {
         "next": "queueing",
-        "label": "labels",
+        "label": "label",
         "screening": "queueing",
         "simulate": "simulating",
     },
     "Classify": {
-        "train": "classifying",
-        "predict": "classifying",
-        "evaluate": "evaluating",
-        "compare": "evaluating",
-        "models": "classifying",
+        "train": "classify",
+        "predict": "classify",
+        "evaluate": "evaluate",
+        "compare": "evaluate",
+        "models": "classify",
     },
     "Project": {
-        "status": "corpora",
-        "corpora": "corpora",
-        "config": "corpora",
-        "index": "corpora",
+        "status": "manage",
+        "corpora": "manage",
+        "config": "manage",
+        "index": "manage",
         "plugins": "plugins",
-        "backup": "upkeep",
-        "restore": "upkeep",
-        "check": "upkeep",
+        "backup": "manage",
+        "restore": "manage",
+        "check": "manage",
     },
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
@@ -151,7 +151,7 @@ def cli(db: Path | None, corpus: str, debug: bool) -> None:
     """Search, label and classify your own documents. With no command, open the terminal UI."""
     context = click.get_current_context()
     if context.invoked_subcommand is None:
-        from evapp.cli.ui import has_terminal, tui_command
+        from evapp.cli.start import has_terminal, tui_command
 
         if has_terminal():
             context.invoke(tui_command)

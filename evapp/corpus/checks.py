@@ -3,37 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import closing, suppress
 
 import numpy as np
 
-from evapp.api import PluginError, StorageError, UsageError
+from evapp.api import Monitor, PluginError, StorageError, UsageError
 from evapp.corpus.analysis import make_analyser, require_tokenizer
-from evapp.corpus.reanalysis import reanalyse
 from evapp.corpus.representations import representations_of
+from evapp.corpus.settings import reanalyse
 from evapp.corpus.workspace import Workspace
-from evapp.store import artifacts, integrity, segments
+from evapp.store import artifacts, corpora, maintenance, segments
 from evapp.store.arrays import Damaged
 from evapp.store.corpora import Corpus
 from evapp.store.database import Database
 
 
-def check_file(db: Database) -> None:
-    if faults := integrity.faults(db):
-        raise StorageError(
-            f"{db.path} is damaged in a way that evapp can't mend ({faults[0]}). "
-            "Run `evapp restore` with a backup, or save what can be read with `evapp export`."
-        )
+def check(db: Database, monitor: Monitor) -> list[str]:
+    """Returns what was mended, in every corpus."""
+    monitor.progress("Checking the file", 0)
+    maintenance.require_sound(db)
+    mended = []
+    for corpus in corpora.every(db):
+        with closing(Workspace(db.path, corpus.name, monitor)) as workspace:
+            mended += [f"{corpus.name}: {repair}" for repair in _mend_corpus(workspace)]
+    if db.value("PRAGMA freelist_count") and not db.read_only:
+        with suppress(StorageError):
+            maintenance.wipe(db)  # in case a removal was cut short
+    return mended
 
 
-def mend_corpus(workspace: Workspace) -> Iterator[str]:
+def _mend_corpus(workspace: Workspace) -> Iterator[str]:
     """Yields a sentence for each thing that was wrong."""
     db = workspace.db
     with db.reading():
         corpus = workspace.corpus()
-        words_whole = integrity.vocabulary_is_whole(db, corpus)
+        words_whole = maintenance.vocabulary_is_whole(db, corpus)
         index_whole = words_whole and _index_is_whole(workspace, corpus)
         if index_whole:
-            known = np.array(integrity.terms(db, corpus), np.int64)
+            known = np.array(maintenance.terms(db, corpus), np.int64)
             used = (segment.terms for segment in segments.every(db, corpus.id))
             words_whole = all(np.isin(terms, known).all() for terms in used)
     if not words_whole:
@@ -71,14 +78,14 @@ def _index_is_whole(workspace: Workspace, corpus: Corpus) -> bool:
             indexed.append(pairs[pairs[:, 1] > 0])
     except Damaged:
         return False
-    stored = np.array(integrity.serials_and_keys(workspace.db, corpus), np.int64).reshape(-1, 2)
+    stored = np.array(maintenance.serials_and_keys(workspace.db, corpus), np.int64).reshape(-1, 2)
     return np.array_equal(np.concatenate(indexed), stored)
 
 
 def _mend_artifact(workspace: Workspace, artifact: int) -> Iterator[str]:
     db = workspace.db
     with db.reading():
-        about = integrity.name_of_artifact(db, artifact)
+        about = maintenance.name_of_artifact(db, artifact)
         if about is None:
             return
         state_whole = _state_is_whole(workspace, artifact)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from contextlib import closing, suppress
 from pathlib import Path
 
-from evapp.api import EvappError, NotFound, UsageError
+from evapp.api import EvappError, NeedsConfirming, NotFound, UsageError
 from evapp.corpus.workspace import Workspace
 from evapp.store import project_files, sources
+from evapp.store.copies import holds_nothing_else
 from evapp.store.database import Database
 
 
@@ -23,9 +24,17 @@ def check_output(workspace: Workspace, path: Path, *, backup: bool = False) -> N
                 raise UsageError(f"Documents were added from {path}. Choose another name.")
 
 
-def _is_backup(workspace: Workspace, path: Path) -> bool:
-    from evapp.store.backup import holds_nothing_else
+def back_up(workspace: Workspace, target: Path, force: bool) -> None:
+    db = workspace.db
+    if target.exists() and not target.is_file():
+        raise UsageError(f"{target} is a folder or a device. Name the file to write.")
+    check_output(workspace, target, backup=True)
+    if target.exists() and not force:
+        raise NeedsConfirming(f"This would replace {target}.")
+    db.copy_to(target, workspace.monitor)
 
+
+def _is_backup(workspace: Workspace, path: Path) -> bool:
     in_use = project_files.identity(path) in project_files.in_use()
     if in_use or project_files.companion(path, "-wal").exists():
         return False

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evapp.api import StorageError
+from evapp.api import Monitor, StorageError
 from evapp.corpus import index
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.workspace import Workspace
-from evapp.store import actions, documents, erasing
+from evapp.store import actions, documents, maintenance
 from evapp.store import words as stored_words
 from evapp.store.corpora import Corpus
+from evapp.store.database import Database
 
 _REMOVED = "(removed)"
 
@@ -23,14 +24,14 @@ def remove(workspace: Workspace, corpus: Corpus, keys: Sequence[int]) -> None:
     rows = documents.columns(db, "d.key, d.id, source", keys)
     actions.rename_subjects(db, corpus.id, {key: (id, _REMOVED) for key, id, _ in rows})
     index.remove(db, corpus.id, keys)
-    erasing.forget_files(db, list({source for *_, source in rows if source}))
-    erasing.forget_words(db, corpus.id, _unused_words(workspace, corpus))
+    maintenance.forget_files(db, list({source for *_, source in rows if source}))
+    maintenance.forget_words(db, corpus.id, _unused_words(workspace, corpus))
 
 
-def wipe(workspace: Workspace) -> None:
-    workspace.monitor.progress("Wiping what was removed", 0)
+def wipe(db: Database, monitor: Monitor) -> None:
+    monitor.progress("Wiping what was removed", 0)
     try:
-        erasing.wipe(workspace.db)
+        maintenance.wipe(db)
     except StorageError as error:
         raise StorageError(
             f"The removal is done, but traces of the text may be left in the file. {error} "
@@ -40,7 +41,7 @@ def wipe(workspace: Workspace) -> None:
 
 def _unused_words(workspace: Workspace, corpus: Corpus) -> list[tuple[str, str]]:
     """The stem and word of each that no document has now, an earlier version's too."""
-    live = erasing.forget_derived(workspace.db, corpus.id)
+    live = maintenance.forget_derived(workspace.db, corpus.id)
     terms, _, stems, words = stored_words.every(workspace.db, corpus.id, corpus.terms)
     ids = np.array(terms, np.int64)
     unused = ~np.isin(ids, live)

@@ -9,7 +9,7 @@ from typing import Any
 
 from evapp import defaults
 from evapp.api import PluginError, State, Trait
-from evapp.corpus import persistence, states
+from evapp.corpus import states
 from evapp.corpus.fitted import KIND, FittedRepresentation
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.workspace import Workspace
@@ -20,6 +20,21 @@ from evapp.store.database import Unwritable
 # Relearning after a fixed share of change keeps the total work linear in the documents added.
 _OUTGROWN_SHARE = 0.25
 _VARIANTS_KEPT = 3
+
+
+@dataclass(frozen=True)
+class RepresentationInfo:
+    """A stored representation."""
+
+    name: str
+    options: dict[str, Any]
+    documents: int
+    """How many it learned from. Later ones are folded in until the corpus outgrows it."""
+    created: str
+
+    @classmethod
+    def of(cls, artifact: Artifact) -> RepresentationInfo:
+        return cls(artifact.name, artifact.options, artifact.documents, artifact.created)
 
 
 @dataclass(frozen=True)
@@ -75,9 +90,7 @@ class Representations:
         with workspace.reading_documents() as snapshot:
             fitted = self._current(name, values, seed, outgrown_share=0)
             if Trait.PRETRAINED in fitted.spec.traits and self._model_changed(fitted, snapshot):
-                fitted = self._learn(
-                    snapshot, persistence.describe(snapshot, KIND, name, values, seed)
-                )
+                fitted = self._learn(snapshot, states.describe(snapshot, KIND, name, values, seed))
             with workspace.writing():
                 rivals = [other.id for other in self.stored() if other.name == name]
                 artifacts.choose(workspace.db, fitted.artifact.id, rivals)
@@ -95,7 +108,7 @@ class Representations:
 
     def load_state(self, artifact: Artifact) -> State:
         """Of a representation, or of a model that may hold some."""
-        return persistence.load_state(self._workspace.db, artifact, self.by_id)
+        return states.load_state(self._workspace.db, artifact, self.by_id)
 
     def _current(
         self, name: str, options: dict[str, Any], seed: int, outgrown_share: float
@@ -114,12 +127,10 @@ class Representations:
                     fixed
                     or changes_since(artifact, snapshot) <= outgrown_share * artifact.documents
                 )
-                if fits and not (
-                    artifact.id and persistence.plugin_change(self._workspace, artifact)
-                ):
+                if fits and not (artifact.id and states.plugin_change(self._workspace, artifact)):
                     return fitted
         with self._workspace.reading_documents() as snapshot:
-            artifact = persistence.describe(snapshot, KIND, name, options, seed)
+            artifact = states.describe(snapshot, KIND, name, options, seed)
             return self._learn(snapshot, artifact, outgrown_share)
 
     def _model_changed(self, fitted: FittedRepresentation, snapshot: Snapshot) -> bool:
@@ -145,7 +156,7 @@ class Representations:
             self._learning.pop()
         try:
             with workspace.writing():
-                saved = persistence.save(workspace, snapshot, artifact, state)
+                saved = states.save(workspace, snapshot, artifact, state)
                 self._retire_for(saved)
         except Unwritable:
             # Searching and exporting must go on in a project that is read-only, or on a full disk.

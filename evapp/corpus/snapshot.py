@@ -2,21 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from evapp.api import NotFound, Tokens, ragged
-from evapp.corpus.memo import Memo
 from evapp.corpus.views import View
 from evapp.corpus.vocabulary import Lexicon, Vocabulary
 from evapp.store import documents, segments
 from evapp.store.corpora import Corpus
 from evapp.store.database import Database
 from evapp.text.analyser import Analyser
+
+Value = TypeVar("Value")
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._values: dict[str, tuple[Hashable, Any]] = {}
+
+    def __call__(self, name: str, make: Callable[[], Value], version: Hashable = None) -> Value:
+        """What `make` gave when last asked under this name, if the version is still the same."""
+        if name not in self._values or self._values[name][0] != version:
+            self._values.pop(name, None)  # free the old one first
+            self._values[name] = version, make()
+        return self._values[name][1]
+
+    def clear(self) -> None:
+        self._values.clear()
 
 
 class Postings(NamedTuple):

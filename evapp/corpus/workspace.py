@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 
 from evapp.api import EvappError, Monitor, NotFound, UsageError
 from evapp.corpus.analysis import analysis_pool, make_analyser, require_tokenizer
-from evapp.corpus.memo import Memo
-from evapp.corpus.snapshot import Snapshot
+from evapp.corpus.snapshot import Memo, Snapshot
 from evapp.corpus.views import View, view_texts
 from evapp.store import corpora
 from evapp.store.corpora import Corpus, Settings

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from evapp.api import Monitor, Problem, Record, Trait, UsageError
+from evapp.api import EvappError, Monitor, Problem, Record, Trait, UsageError
 from evapp.ingest.file_records import FileReading
 from evapp.ingest.objects import read_objects
 from evapp.ingest.options import ReadOptions
@@ -122,3 +122,16 @@ def readings(
         from evapp.ingest.isolation import read_isolated
 
         yield from read_isolated(apart, options, need_text, tick)
+
+
+def good_records(
+    items: Iterable[Record | Problem], left_out: list[Problem] | None
+) -> Iterator[Record]:
+    """A problem raises an error, unless `left_out` collects them."""
+    for item in items:
+        if isinstance(item, Record):
+            yield item
+        elif left_out is None:
+            raise EvappError(str(item))
+        else:
+            left_out.append(item)

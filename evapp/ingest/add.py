@@ -1,21 +1,24 @@
-"""One run of `add`: reads what needs reading, and hands it to the importer."""
+"""One run of `add`: reads what needs reading, for the importer or for a preview."""
 
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evapp.api import NotFound, Problem, Record
+from evapp.api import Monitor, NotFound, Problem, Record
 from evapp.corpus.workspace import Workspace
-from evapp.ingest import as_paths, read_records, read_sources
+from evapp.ingest import as_paths, read_records, read_sources, readings
 from evapp.ingest.columns import named_roles
 from evapp.ingest.identity.entries import AddReport
 from evapp.ingest.importer import Importer
 from evapp.ingest.options import ReadOptions
 from evapp.ingest.paths import Source, absolute, find_sources
+from evapp.registry import Registry
 from evapp.store import corpora
 
 if TYPE_CHECKING:
@@ -27,7 +30,12 @@ _LAYOUTS_REMEMBERED = 8
 
 
 def add(
-    workspace: Workspace, inputs: Any, options: ReadOptions, update: bool, dry_run: bool
+    workspace: Workspace,
+    inputs: Any,
+    options: ReadOptions,
+    index: bool,
+    update: bool,
+    dry_run: bool,
 ) -> AddReport:
     paths = as_paths(inputs)
     importer = Importer(workspace, update=update)
@@ -50,6 +58,11 @@ def add(
         if not (report.accepted or report.left_out or report.missing):
             where = ", ".join("standard input" if str(p) == "-" else str(p) for p in paths[:3])
             raise NotFound(f"There are no documents in {where}. Check that it is the right one.")
+    if index and report.accepted and not dry_run:
+        from evapp.corpus.representations import representations_of
+
+        with workspace.reading() as snapshot:
+            representations_of(workspace).get().complete(snapshot)
     return report
 
 
@@ -102,3 +115,37 @@ def _remember_columns(workspace: Workspace, columns_read: list[Roles]) -> None:
         with workspace.writing() as corpus:
             settings = replace(corpus.settings, columns=merged(corpus.settings.columns))
             corpora.save_settings(workspace.db, corpus.id, settings)
+
+
+@dataclass
+class Preview:
+    files: int
+    records: list[Record] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    """Those of the first file that has any, even if their roles couldn't be found."""
+    roles: dict[str, list[str]] = field(default_factory=dict)
+    """Which of them are the "text", "title", "id" and "labels"."""
+
+
+def preview(
+    path: str | os.PathLike[str],
+    registry: Registry,
+    options: ReadOptions,
+    monitor: Monitor,
+    limit: int,
+) -> Preview:
+    sources = find_sources([path], registry, options, monitor)
+    files = [source for source in sources if isinstance(source, Source)]
+    seen = Preview(len(files), problems=[each for each in sources if isinstance(each, Problem)])
+    for reading in readings(files[:limit], registry, options, True, lambda: None):
+        for item in islice(reading, limit):
+            if isinstance(item, Problem):
+                seen.problems.append(item)
+            else:
+                seen.records.append(item)
+        if reading.rows and not seen.columns:
+            seen.columns = list(reading.rows.names)
+            seen.roles = reading.rows.columns.roles if reading.rows.columns else {}
+    del seen.records[limit:]
+    return seen

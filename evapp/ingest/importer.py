@@ -16,7 +16,6 @@ from evapp.ingest.identity.known_files import KnownFiles
 from evapp.ingest.identity.settlement import Settlement, Settler
 from evapp.labels.log import Step
 from evapp.store import corpora, decisions, documents, segments, sources
-from evapp.store.bulk import bulk_writing
 from evapp.store.corpora import Corpus
 from evapp.store.database import as_json
 from evapp.store.decisions import ADDED, SKIPPED
@@ -74,7 +73,7 @@ class Importer:
         self._labels = Step(workspace.db, corpus.id, "add", summary)
         self._own_revisions: set[int] = set()
         self._indexer = Indexer(workspace.db, corpus.id, workspace.analyser(corpus))
-        with workspace.analysis_pool(corpus) as self._pool, bulk_writing(workspace.db):
+        with workspace.analysis_pool(corpus) as self._pool, workspace.db.writing_in_bulk():
             self._store(
                 corpus, (self._plan(each, self._doubts) for each in chain([first], pending))
             )

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, Self
 
 from evapp.api import EvappError
 from evapp.api.files import parsing
-from evapp.ingest import column_names, limits
+from evapp.ingest import columns, limits
 from evapp.ingest.options import ReadOptions
 from evapp.text.encodings import detect_encoding, not_ascii
 
@@ -52,7 +52,7 @@ class OpenFile:
         return self._counted.count
 
     def is_column(self, name: str) -> bool:
-        return column_names.is_column(name, self.options)
+        return columns.is_column(name, self.options)
 
     def report(self, finding: str) -> None:
         self.findings.append(finding)

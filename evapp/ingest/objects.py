@@ -13,8 +13,7 @@ import orjson
 
 from evapp.api import EvappError, Problem, Record
 from evapp.api.files import STORED_INTEGERS, rows_of
-from evapp.ingest.column_names import is_column
-from evapp.ingest.columns import find_columns
+from evapp.ingest.columns import find_columns, is_column
 from evapp.ingest.file_records import mark
 from evapp.ingest.options import ReadOptions
 from evapp.ingest.rows import RowReader

@@ -1,16 +1,33 @@
-"""The public corpora that can be fetched, and how each archive becomes records."""
+"""Downloads a public corpus, checks it, and saves it as JSON Lines."""
 
 from __future__ import annotations
 
+import gzip
+import hashlib
 import html
+import http.client
+import io
+import random
 import re
-from collections.abc import Callable, Iterable
+import tarfile
+import urllib.request
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+import orjson
+
+from evapp.api import EvappError, Monitor, UsageError
+from evapp.corpus.outputs import check_output
+from evapp.corpus.workspace import Workspace
+from evapp.store.drafts import replacing
 
 Splits = dict[str, list[dict[str, Any]]]
 Members = Iterable[tuple[str, str]]
 """The name and the text of each file in an archive."""
+_LARGEST_DOWNLOAD = 200_000_000
+_SECONDS_OF_SILENCE = 60
 
 
 @dataclass(frozen=True)
@@ -80,3 +97,85 @@ CORPORA = {
         _reuters,
     ),
 }
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """One split of a corpus."""
+
+    path: Path
+    documents: int
+
+
+def fetch_corpus(
+    workspace: Workspace, name: str, folder: Path, url: str | None, sha256: str | None
+) -> list[Fetched]:
+    monitor = workspace.monitor
+    if name not in CORPORA:
+        raise UsageError(f"There is no public corpus called '{name}'. Try: {', '.join(CORPORA)}.")
+    corpus = CORPORA[name]
+    url = url or corpus.url
+    archive = _download(url, monitor)
+    if (digest := hashlib.sha256(archive).hexdigest()) != (sha256 or corpus.sha256).lower():
+        raise EvappError(
+            f"What came from {url} isn't the expected archive: its SHA-256 is {digest}. "
+            "Try again, or use another --url; if you trust this copy, pass that as --sha256."
+        )
+    splits = corpus.convert(_members(archive))
+    if not all(splits.values()):
+        raise EvappError(f"The archive at {url} doesn't hold {name}. Check the name and --url.")
+    monitor.notice(corpus.credit)
+    return [
+        _save(workspace, rows, folder / name / f"{split}.jsonl.gz")
+        for split, rows in splits.items()
+    ]
+
+
+def _download(url: str, monitor: Monitor) -> bytes:
+    content = bytearray()
+    try:
+        with urllib.request.urlopen(url, timeout=_SECONDS_OF_SILENCE) as response:
+            total = int(response.headers.get("Content-Length", 0)) or None
+            while chunk := response.read(1 << 16):
+                content += chunk
+                if len(content) > _LARGEST_DOWNLOAD:
+                    raise ValueError("it is far larger than the corpus")
+                monitor.progress("Downloading", len(content), total)
+            if total and len(content) < total:
+                raise ValueError("the connection closed before the end")
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise EvappError(
+            f"Can't download {url}: {getattr(error, 'reason', error)}. "
+            "Check the connection, or name another copy with --url."
+        ) from error
+    return bytes(content)
+
+
+def _members(archive: bytes) -> Iterator[tuple[str, str]]:
+    """Read in memory: nothing is unpacked to disk, so no name in the archive is ever a path."""
+    try:
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            for member in files:
+                if member.isfile() and (stream := files.extractfile(member)):
+                    yield member.name, stream.read().decode("latin-1")
+    except (tarfile.TarError, EOFError) as error:
+        raise EvappError("The download isn't a whole tar archive. Check --url.") from error
+
+
+def _save(workspace: Workspace, rows: list[dict], path: Path) -> Fetched:
+    # The archives are in order of label or date, and the order shouldn't give a label away.
+    rows.sort(key=lambda row: row["id"])
+    random.Random(0).shuffle(rows)
+    lines = b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise EvappError(f"Can't make {path.parent}: {error.strerror}. Choose another.") from error
+    content = gzip.compress(lines, compresslevel=6, mtime=0)
+    if not (
+        path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+    ):
+        check_output(workspace, path)
+        with replacing(path) as stream:
+            stream.write(content)
+    return Fetched(path, len(rows))

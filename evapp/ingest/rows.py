@@ -9,8 +9,7 @@ from typing import Any
 from evapp.api import EvappError, Problem, Record
 from evapp.api.files import NOTE_COLUMN, OWN_COLUMNS, PAGES_COLUMN, STATE_COLUMN
 from evapp.ingest import limits, values
-from evapp.ingest.column_names import is_column
-from evapp.ingest.columns import Columns, find_columns
+from evapp.ingest.columns import Columns, find_columns, is_column
 from evapp.ingest.options import ReadOptions
 
 _ROWS_TO_FIND_COLUMNS = 100

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from evapp.api import Problem, Record
 from evapp.corpus.resemblance import is_edit
-from evapp.corpus.workspace import Workspace
 from evapp.labels.log import Difference, Step
 from evapp.store import documents
 from evapp.store.database import Database
@@ -27,8 +26,9 @@ class LabelImport:
 
 
 def import_labels(
-    workspace: Workspace, items: Iterable[Record | Problem], overwrite: bool
+    db: Database, corpus: int, items: Iterable[Record | Problem], overwrite: bool
 ) -> LabelImport:
+    """Call it in a transaction."""
     report, records = LabelImport(), []
     for item in items:
         if isinstance(item, Problem):
@@ -39,17 +39,16 @@ def import_labels(
             records.append(item)
 
     firsts: dict[int, Record] = {}
-    with workspace.writing() as corpus:
-        for record, key in zip(records, _keys(workspace.db, corpus.id, records), strict=True):
-            if isinstance(key, str):
-                report.left_out.append(Problem(key, record.source, record.line))
-            elif set(firsts.setdefault(key, record).labels or ()) != set(record.labels or ()):
-                what = f"id '{record.id}'" if record.id else "its text"
-                reason = f"{what} has other labels on line {firsts[key].line}"
-                report.left_out.append(Problem(reason, record.source, record.line))
-        step = Step(workspace.db, corpus.id, "import", "Import labels")
-        labels = {key: record.labels or () for key, record in firsts.items()}
-        step.decide(labels, PERSON if overwrite else IMPORTED)
+    for record, key in zip(records, _keys(db, corpus, records), strict=True):
+        if isinstance(key, str):
+            report.left_out.append(Problem(key, record.source, record.line))
+        elif set(firsts.setdefault(key, record).labels or ()) != set(record.labels or ()):
+            what = f"id '{record.id}'" if record.id else "its text"
+            reason = f"{what} has other labels on line {firsts[key].line}"
+            report.left_out.append(Problem(reason, record.source, record.line))
+    step = Step(db, corpus, "import", "Import labels")
+    labels = {key: record.labels or () for key, record in firsts.items()}
+    step.decide(labels, PERSON if overwrite else IMPORTED)
     vars(report).update(vars(step.outcome))
     return report
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.workspace import Workspace
-from evapp.store import decisions
+from evapp.store import decisions, documents
 from evapp.store.corpora import Corpus
 from evapp.store.database import Database
 from evapp.store.decisions import REVIEWED, SKIPPED, Decision
@@ -25,9 +26,9 @@ def takes_several(setting: bool | None, tally: Iterable[tuple[Decision, int]]) -
     if setting is not None:
         return setting
     labelled = several = 0
-    for decision, documents in tally:
-        labelled += documents * (len(decision.labels) > 0)
-        several += documents * (len(decision.labels) > 1)
+    for decision, count in tally:
+        labelled += count * (len(decision.labels) > 0)
+        several += count * (len(decision.labels) > 1)
     return several > _MULTI_SHARE * labelled
 
 
@@ -57,3 +58,36 @@ def reviews_of(workspace: Workspace) -> Reviews:
         corpus = workspace.corpus()
         make = partial(Reviews, workspace.db, corpus, snapshot)
         return snapshot.kept("reviews", make, corpus.label_revision)
+
+
+@dataclass(frozen=True)
+class Status:
+    corpus: str
+    documents: int
+    labelled: int
+    """Reviewed documents, including those to which no label applies."""
+    skipped: int
+    labels: int
+    labels_each: str
+    """Either "one" or "several" a document."""
+    labels_each_inferred: bool
+    language: str
+    tokenizer: str
+    terms: int
+
+
+def status_of(db: Database, corpus: Corpus) -> Status:
+    labels, settings = Labels(db, corpus.id), corpus.settings
+    tally = decisions.tally(db, corpus.id, labels)
+    return Status(
+        corpus=corpus.name,
+        documents=documents.count(db, corpus.id),
+        labelled=sum(count for each, count in tally if each.state == decisions.REVIEWED),
+        skipped=sum(count for each, count in tally if each.state == decisions.SKIPPED),
+        labels=len(labels.by_name),
+        labels_each="several" if takes_several(settings.multi, tally) else "one",
+        labels_each_inferred=settings.multi is None,
+        language=settings.language,
+        tokenizer=settings.tokenizer,
+        terms=corpus.terms,
+    )

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from evapp.api import NotFound, PluginError, StorageError
-from evapp.corpus import persistence
+from evapp.corpus import states
 from evapp.corpus.representations import representations_of
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.workspace import Workspace
@@ -100,10 +100,10 @@ def save(
         "labels": int((predictor.scorer.labels != NONE).sum()),
         "labels_each": "one" if predictor.calibration.thresholds is None else "several",
     }
-    model = persistence.describe(snapshot, KIND, recipe.classifier, recipe.options, recipe.seed)
+    model = states.describe(snapshot, KIND, recipe.classifier, recipe.options, recipe.seed)
     with workspace.writing() as corpus:
         info["number"] = corpora.take_model_number(db, corpus.id)
-        model = persistence.save(workspace, snapshot, replace(model, info=info), _state(predictor))
+        model = states.save(workspace, snapshot, replace(model, info=info), _state(predictor))
         arrays.write(db, "artifact", model.id, {_SEEN: seen})
         choose(workspace, model)
         artifacts.retire(db, [old.id for old in every(workspace)[KEPT:]])
@@ -128,7 +128,7 @@ def delete(workspace: Workspace, model: Artifact) -> None:
 
 
 def require_current(workspace: Workspace, model: Artifact) -> None:
-    if change := persistence.plugin_change(workspace, model):
+    if change := states.plugin_change(workspace, model):
         raise PluginError(f"Model {number(model)} was trained with {change}. Run `evapp train`.")
 
 
@@ -196,11 +196,18 @@ def learned_from(workspace: Workspace, keys: Sequence[int]) -> str:
                 continue
         if oldest is not None and oldest <= model.last_serial:
             numbers["without labels"].append(str(number(model)))
-    return " ".join(
+    said = [
         f"Model{'s' * (len(found) > 1)} {', '.join(found)} learned from what was removed, {how}."
         for how, found in numbers.items()
         if found
-    )
+    ]
+    advice = "To forget that too: `evapp train`, then `evapp models --delete ID`."
+    return " ".join([*said, advice]) if said else ""
+
+
+def is_stale(workspace: Workspace, model: Artifact) -> bool:
+    """Whether the labels, or a plugin that it rests on, have changed since it was trained."""
+    return bool(_behind(workspace, model) or states.plugin_change(workspace, model))
 
 
 def _behind(workspace: Workspace, model: Artifact) -> int:

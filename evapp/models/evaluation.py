@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evapp.api import EvappError, Record, ragged
+from evapp.api import EvappError, Record, UsageError, ragged
 from evapp.corpus.near_duplicates import duplicate_groups
 from evapp.corpus.views import Unstored, View
 from evapp.corpus.workspace import Workspace
@@ -49,6 +49,15 @@ class Evaluation(Summary):
     confusions: list[Confusion]
     errors: list[Disagreement]
     """The most confident mistakes."""
+
+
+def recipe_to_try(workspace: Workspace, model: int | None, asked: Recipe, given: bool) -> Recipe:
+    """The method that was asked for if any of it was `given`, or else a stored model's."""
+    if model is not None and given:
+        raise UsageError("Name a model, or a classifier and its options, but not both.")
+    if given or (model is None and not catalogue.current(workspace)):
+        return asked
+    return replace(catalogue.recipe_of(catalogue.require(workspace, model)), seed=asked.seed)
 
 
 def on_own_labels(workspace: Workspace, recipe: Recipe, chosen: np.ndarray | None) -> Evaluation:

@@ -1,22 +1,26 @@
-"""Exports a model to a file of its own."""
+"""Writes what was learned to a file that can be given away: it has no document's text in it."""
 
 from __future__ import annotations
 
 import os
 import tempfile
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+
 from evapp.api import EvappError
 from evapp.corpus.outputs import check_output
-from evapp.corpus.reanalysis import reanalyse
 from evapp.corpus.representations import representations_of
-from evapp.corpus.shareable import as_file
+from evapp.corpus.settings import reanalyse
+from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.workspace import Workspace
 from evapp.models import catalogue
 from evapp.models.training import train
 from evapp.store import artifacts, documents
 from evapp.store.artifacts import Artifact
+from evapp.store.copies import copy_artifact
 from evapp.store.drafts import replacing
 
 
@@ -56,3 +60,37 @@ def _content_renumbered(workspace: Workspace, model: Artifact) -> bytes:
                 if each.name in needed:
                     representations_of(scratch).index_with(each.name, each.options, each.seed)
             return _content(scratch, train(scratch, catalogue.recipe_of(model)))
+
+
+def as_file(
+    workspace: Workspace, artifact: Artifact, examples: np.ndarray | None, labels: Iterable[int]
+) -> bytes:
+    """`examples` has the keys of the documents that trained it: by default, all of them."""
+    with workspace.reading() as snapshot, tempfile.TemporaryDirectory() as folder:
+        keys = snapshot.keys if examples is None else examples
+        rows = snapshot.rows_of_keys(keys)
+        words = _shared_words(workspace, snapshot, artifact, np.sort(rows[rows >= 0]))
+        copy_artifact(snapshot.db, artifact.id, words, labels, path := Path(folder, "copy"))
+        return path.read_bytes()
+
+
+def _shared_words(
+    workspace: Workspace, snapshot: Snapshot, artifact: Artifact, examples: np.ndarray
+) -> Iterator[tuple[str, str, int]]:
+    """The terms of the examples and those that two other texts have, with one word for each."""
+    vocabulary = snapshot.vocabulary
+    holders = np.zeros(len(vocabulary), np.int64)
+    digests = documents.digests(snapshot.db, snapshot.keys.tolist())
+    for view in snapshot.view(np.sort(np.unique(digests, return_index=True)[1])).blocks():
+        holders += np.bincount(view.counts.indices, minlength=len(holders))
+    # A file that was shared before has no documents, and only such words.
+    shared = (holders > 1) | (not len(snapshot))
+    taught: set[str] = set()
+    with workspace.analysis_pool(snapshot.corpus) as pool:
+        for view in snapshot.view(examples).blocks():
+            shared[view.tokens.ids] = True
+            taught.update(pool.analyse(view.texts).words)
+    for term in np.flatnonzero(shared[: artifact.terms]).tolist():
+        if stem := vocabulary.terms[term]:
+            forms = vocabulary.forms[term]
+            yield stem, next((word for word in forms if word in taught), min(forms, key=len)), term

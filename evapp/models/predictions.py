@@ -13,7 +13,7 @@ from evapp.corpus.index import batches, one_ahead
 from evapp.corpus.views import View
 from evapp.corpus.workspace import Workspace
 from evapp.models import catalogue
-from evapp.models.precision import floor_for_precision, raised_for_drift
+from evapp.models.intervals import floor_for_precision, raised_for_drift
 from evapp.models.probabilities import NONE, Ranking
 from evapp.models.stored_predictions import as_labelled_now, resolved, stored_ranking
 from evapp.store.artifacts import Artifact
@@ -44,7 +44,7 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class Manner:
+class PredictOptions:
     """How to predict."""
 
     min_confidence: float | None = None
@@ -57,23 +57,23 @@ class Manner:
                 raise UsageError(f"{name} is a share from 0 to 1, such as 0.95.")
 
 
-class Predicting:
+class Predictions:
     """One model at work, with the labels as they are called now."""
 
-    def __init__(self, workspace: Workspace, model: Artifact, manner: Manner) -> None:
-        self._workspace, self._model, self._explain = workspace, model, manner.explain
+    def __init__(self, workspace: Workspace, model: Artifact, options: PredictOptions) -> None:
+        self._workspace, self._model, self._explain = workspace, model, options.explain
         self._predictor = catalogue.load(workspace, model)
         self._labels = Labels(workspace.db, workspace.corpus().id)
         self._names = {label.id: name for name, label in self._labels.by_name.items()}
-        self._floor, self._precision = manner.min_confidence or 0.0, manner.precision
-        if manner.precision:
-            shown = floor_for_precision(self._predictor.trials, manner.precision)
+        self._floor, self._precision = options.min_confidence or 0.0, options.precision
+        if options.precision:
+            shown = floor_for_precision(self._predictor.trials, options.precision)
             if shown is None:
                 workspace.monitor.notice(
-                    f"The model's held-out labels can't show a precision of {manner.precision}, so "
-                    "only labels at least that likely are given. More labels would help."
+                    f"The model's held-out labels can't show a precision of {options.precision}, "
+                    "so only labels at least that likely are given. More labels would help."
                 )
-            self._floor = max(self._floor, manner.precision if shown is None else shown)
+            self._floor = max(self._floor, options.precision if shown is None else shown)
 
     def of_records(self, records: Iterable[Record]) -> Iterator[Prediction]:
         """A record without an id goes by its number, from 1."""

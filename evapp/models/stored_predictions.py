@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +12,7 @@ from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.views import View
 from evapp.corpus.workspace import Workspace
 from evapp.models import catalogue
+from evapp.models.predictor import Predictor
 from evapp.models.probabilities import NONE, Ranking
 from evapp.store.artifacts import Artifact
 from evapp.store.labels import Labels
@@ -47,3 +49,15 @@ def resolved(label_ids: np.ndarray, labels: Labels) -> np.ndarray:
     for label in np.flatnonzero(np.bincount(label_ids.ravel(), minlength=1)).tolist():
         table[label] = label and (labels.resolve(label) or NONE)
     return table[label_ids]
+
+
+def probabilities_of(
+    predictor: Predictor, documents: View, labels: Labels, wanted: list[int]
+) -> np.ndarray:
+    """Documents by the labels with these ids."""
+    in_full = replace(predictor, places=len(predictor.scorer.labels))
+    ranking = as_labelled_now(in_full.rank(documents), labels)
+    rows, places = np.nonzero(ranking.labels > 0)
+    by_id = np.zeros((len(ranking.labels), max([*wanted, ranking.labels.max(initial=0)]) + 1))
+    by_id[rows, ranking.labels[rows, places]] = ranking.probabilities[rows, places]
+    return by_id[:, wanted]

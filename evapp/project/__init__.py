@@ -1,35 +1,687 @@
-"""The Python API. Each module adds one group of verbs, and imports what they need on first use."""
+"""The Python API. A verb checks its arguments and calls the package whose job it is.
 
-from evapp.project.adding import Adding
-from evapp.project.classifying import Classifying
-from evapp.project.corpora import Corpora
-from evapp.project.documents import DocumentVerbs
-from evapp.project.evaluating import Evaluating
-from evapp.project.exploring import Exploring
-from evapp.project.exporting import Exporting
-from evapp.project.labelling import Labelling
-from evapp.project.matrices import Matrices
+Each imports that package when it is first used, so that a command loads only what it needs.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
+
+from evapp.api import NotFound, Problem, Record, UsageError
+from evapp.labels.document import Document, with_labels
+from evapp.labels.edits import Edits, open_to, require_unjudged
+from evapp.labels.log import require_label
+from evapp.labels.reviews import Status, reviews_of, status_of
+from evapp.labels.taxonomy import LabelInfo, Taxonomy, VocabularyImport
+from evapp.project.base import OneOrMore, listed
 from evapp.project.querying import Querying
 from evapp.project.queueing import Queueing
 from evapp.project.searching import Searching
-from evapp.project.taxonomy import Taxonomy
-from evapp.project.upkeep import Upkeep
+from evapp.store import actions, corpora, documents
+from evapp.store.actions import Action
+from evapp.store.labels import Labels
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from evapp.api import Matrix
+    from evapp.corpus.representations import RepresentationInfo
+    from evapp.export import ExportReport
+    from evapp.ingest import ReadOptions
+    from evapp.ingest.add import Preview
+    from evapp.ingest.identity.entries import AddReport
+    from evapp.ingest.public_corpora import Fetched
+    from evapp.labels.imports import LabelImport
+    from evapp.models.catalogue import ModelInfo
+    from evapp.models.comparison import Contender
+    from evapp.models.evaluation import Evaluation
+    from evapp.models.mistakes import Disagreement
+    from evapp.models.predictions import Prediction
+    from evapp.models.retrieval import Retrieval
+    from evapp.models.topics import TopicSummary, WordInfo
+    from evapp.search.originals import Original
+    from evapp.store.artifacts import Artifact
+
+PathLike = str | os.PathLike[str]
+Options = Mapping[str, Any] | None
 
 
-class Project(
-    Adding,
-    Classifying,
-    Corpora,
-    DocumentVerbs,
-    Evaluating,
-    Exporting,
-    Exploring,
-    Labelling,
-    Matrices,
-    Querying,
-    Queueing,
-    Searching,
-    Taxonomy,
-    Upkeep,
-):
+class Project(Querying, Queueing, Searching):
     """One corpus of a project file. Use it from one thread at a time; open more for others."""
+
+    # Adding and removing
+
+    def add(
+        self,
+        inputs: Any,
+        *,
+        reading: ReadOptions | None = None,
+        index: bool = True,
+        update: bool = False,
+        dry_run: bool = False,
+    ) -> AddReport:
+        """Store a path, a list of `Path`s, texts, dicts or a data frame, ready to be searched.
+
+        With `index`, the default representation is brought up to date too. With `update`, a
+        record replaces the document of its id even if that came from another source; but labels
+        stay with their text, unless the record is an edit of it. A dry run only reports what
+        would happen.
+        """
+        from evapp.ingest.add import add
+
+        return add(self._workspace, inputs, _or_default(reading), index, update, dry_run)
+
+    def preview(
+        self, path: PathLike, reading: ReadOptions | None = None, limit: int = 5
+    ) -> Preview:
+        """The first records and the columns of a file or folder. The rest isn't read."""
+        from evapp.ingest.add import preview
+
+        workspace = self._workspace
+        return preview(path, workspace.registry, _or_default(reading), workspace.monitor, limit)
+
+    def fetch(
+        self,
+        name: str,
+        folder: PathLike = "corpora",
+        *,
+        url: str | None = None,
+        sha256: str | None = None,
+    ) -> list[Fetched]:
+        """Download "20newsgroups" or "reuters" as files to add. The project isn't changed.
+
+        `url` names another copy of the archive, and `sha256` its checksum if that differs.
+        """
+        from evapp.ingest.public_corpora import fetch_corpus
+
+        return fetch_corpus(self._workspace, name, Path(folder), url, sha256)
+
+    def remove(self, ids: OneOrMore, *, force: bool = False) -> int:
+        """Remove documents for good, and wipe their text from the file.
+
+        Those that have labels or notes need `force`. A notice names the models that learned from
+        them. The whole file is written afresh, so remove many in one call.
+        """
+        from evapp.corpus import removal
+        from evapp.models.catalogue import learned_from
+
+        workspace = self._workspace
+        with workspace.writing() as corpus:
+            keys = list(dict.fromkeys(self._keys(ids)))
+            if not force:
+                require_unjudged(workspace.db, corpus.id, keys)
+            learners = learned_from(workspace, keys)
+            removal.remove(workspace, corpus, keys)
+        if learners:
+            workspace.monitor.notice(learners)
+        removal.wipe(workspace.db, workspace.monitor)
+        return len(keys)
+
+    def export(
+        self,
+        output: PathLike | BinaryIO,
+        *,
+        format: str | None = None,
+        where: str | None = None,
+        predictions: bool = True,
+        decision_order: bool = False,
+    ) -> ExportReport:
+        """Write documents to a path or a binary stream. A failure leaves a file as it was.
+
+        The format follows the file's ending, or else is JSON Lines. With `predictions`, unlabelled
+        documents get the current model's, in columns of their own. With `decision_order`, reviewed
+        documents come first, in the order that they were decided.
+        """
+        from evapp.export import export
+
+        target = _path(output) if isinstance(output, str | os.PathLike) else output
+        return export(self._workspace, target, format, where or "", predictions, decision_order)
+
+    # Reading
+
+    def show(self, id: str) -> Document:
+        """A document, with its labels."""
+        db = self._workspace.db
+        with db.reading():
+            stored = documents.read(db, self._keys(id))
+            return with_labels(db, self._workspace.corpus().id, stored)[0]
+
+    def original(self, id: str, query: str = "") -> Original:
+        """The file that a document came from, and the page that matches a query best.
+
+        Its `open()` shows them in another program.
+        """
+        from evapp.search.originals import Original
+
+        document = self.show(id)
+        if document.source is None:
+            raise NotFound(f"'{id}' didn't come from a file. `evapp show` prints it.")
+        if not (path := Path(document.source)).exists():
+            raise NotFound(f"{path} has gone. If it has moved, add its new folder.")
+        if not query or not document.pages:
+            return Original(path)
+        return Original(path, self.highlighter(query).snippet(document.text, document.pages).page)
+
+    # Exploring
+
+    def index(
+        self, using: str | None = None, options: Options = None, *, seed: int = 0
+    ) -> RepresentationInfo:
+        """Learn a representation now. Its name stands for these options from then on."""
+        from evapp.corpus.representations import RepresentationInfo, representations_of
+
+        fitted = representations_of(self._workspace).index(using, options, seed)
+        return RepresentationInfo.of(fitted.artifact)
+
+    def representations(self) -> list[RepresentationInfo]:
+        """The representations that have been learned, the newest first."""
+        from evapp.corpus.representations import RepresentationInfo, representations_of
+
+        return list(map(RepresentationInfo.of, representations_of(self._workspace).stored()))
+
+    def vectors(self, texts: OneOrMore, using: str | None = None) -> Matrix:
+        """A row for each text, in a representation learned from the corpus. Nothing is added."""
+        from evapp.corpus.representations import representations_of
+
+        with self._workspace.reading():
+            fitted = representations_of(self._workspace).get(using)
+            return fitted.transform(self._workspace.view_texts(listed(texts)))
+
+    def topics(
+        self,
+        names: OneOrMore = (),
+        *,
+        using: str | None = None,
+        options: Options = None,
+        words: int | None = 10,
+        children: int | None = 6,
+        documents: int = 2,
+    ) -> list[TopicSummary]:
+        """The word classes or topics of a representation ("em"), or a trained classifier's trees.
+
+        Those that are named, or else all. Each has at most that many words, children on each
+        level and typical documents; None is no limit.
+        """
+        from evapp.models.topics import Detail, summaries
+
+        detail = Detail(words, children, documents)
+        return summaries(self._workspace, using, options, listed(names), detail)
+
+    def words(
+        self, word: str, k: int = 10, *, using: str | None = None, options: Options = None
+    ) -> WordInfo:
+        """A word's class and its k nearest words, by default as "em" learned them."""
+        from evapp.models.topics import describe
+
+        return describe(self._workspace, word, k, using, options)
+
+    def evaluate_retrieval(
+        self,
+        inputs: Any = None,
+        *,
+        using: str | None = None,
+        options: Options = None,
+        reading: ReadOptions | None = None,
+        left_out: list[Problem] | None = None,
+    ) -> Retrieval:
+        """How well labelled documents retrieve others of their label, by a representation.
+
+        They are `inputs`, read as `predict` reads them, or else the corpus's own. The
+        representation learns from the corpus alone, and never sees a label.
+        """
+        from evapp.models.retrieval import evaluate
+
+        records = None if inputs is None else self._unseen(inputs, reading, left_out)
+        return evaluate(self._workspace, records, using, options)
+
+    # Labelling. Each is on disk when it returns, and is one step to undo.
+
+    def label(self, ids: OneOrMore, labels: OneOrMore, *, via: str | None = None) -> int:
+        """Give documents exactly these labels; an empty list says that none applies.
+
+        `via` names the queue that offered them. Returns how many documents changed.
+        """
+        with self._editing(ids, via) as edits:
+            return edits.set(tuple(listed(labels)))
+
+    def add_labels(self, ids: OneOrMore, labels: OneOrMore, *, via: str | None = None) -> int:
+        """Add to the labels that documents have; in a corpus set to one each, replace it."""
+        with self._editing(ids, via) as edits:
+            return edits.add(tuple(listed(labels)))
+
+    def remove_labels(self, ids: OneOrMore, labels: OneOrMore = ()) -> int:
+        """Take these labels off, or all if none is named. With none left, they are unlabelled."""
+        with self._editing(ids) as edits:
+            return edits.remove(tuple(listed(labels)))
+
+    def label_matching(
+        self, query: str, labels: OneOrMore, *, replace: bool = False, dry_run: bool = False
+    ) -> int:
+        """Add labels to every document that matches a query. Returns how many changed.
+
+        Where documents take one label, those that have another keep it. With `replace`, every
+        match gets just these labels. A dry run returns how many would be labelled.
+        """
+        workspace, names = self._workspace, listed(labels)
+        with workspace.reading() as snapshot, nullcontext() if dry_run else workspace.writing():
+            chosen = self._matching(query) & (replace or open_to(reviews_of(workspace), names))
+            ids = snapshot.ids(chosen.nonzero()[0])
+            verb = self.label if replace else self.add_labels
+            return len(ids) if dry_run else verb(ids, names, via="query")
+
+    def import_labels(
+        self, inputs: Any, *, overwrite: bool = False, reading: ReadOptions | None = None
+    ) -> LabelImport:
+        """Set labels from records that have `id` and `labels`.
+
+        What a person decided in evapp stands, and so does an earlier import, unless `overwrite`
+        is given. The report lists where they differ.
+        """
+        from evapp.labels.imports import import_labels
+
+        items = list(self._read(inputs, reading, need_text=False))
+        with self._workspace.writing() as corpus:
+            return import_labels(self._workspace.db, corpus.id, items, overwrite)
+
+    def skip(self, ids: OneOrMore, *, via: str | None = None) -> int:
+        """Set unlabelled documents aside to come back to. Labelled ones stay as they are."""
+        with self._editing(ids, via) as edits:
+            return edits.skip()
+
+    def note(self, id: str, text: str) -> None:
+        """Set a document's note; an empty one clears it."""
+        with self._editing(id) as edits:
+            edits.note(text)
+
+    def undo(self) -> Action | None:
+        """Undo the last step, whenever it was made. Returns it, or None if there is none."""
+        with self._workspace.writing() as corpus:
+            return actions.undo(self._workspace.db, corpus.id)
+
+    def redo(self) -> Action | None:
+        with self._workspace.writing() as corpus:
+            return actions.redo(self._workspace.db, corpus.id)
+
+    def history(self, id: str | None = None, *, limit: int = 50) -> list[Action]:
+        """The steps of the corpus, or of one document, the newest first."""
+        document = None if id is None else self._keys(id)[0]
+        return actions.history(self._workspace.db, self._workspace.corpus().id, limit, document)
+
+    # The labels themselves. Each change can be undone, and models follow it.
+
+    def labels(self) -> list[LabelInfo]:
+        """The labels in use, the oldest first."""
+        with self._workspace.db.reading():
+            return Taxonomy(self._workspace.db, self._workspace.corpus().id).listing()
+
+    def describe_label(self, name: str, description: str) -> None:
+        """Say what a label means, making it if it is new."""
+        with self._taxonomy() as taxonomy:
+            taxonomy.describe({name: description}, f"Describe {name}")
+
+    def import_vocabulary(
+        self, inputs: Any, *, reading: ReadOptions | None = None
+    ) -> VocabularyImport:
+        """Describe many labels in one step. A record's id is the label, and its text says what."""
+        items = list(self._read(inputs, reading))
+        with self._taxonomy() as taxonomy:
+            return taxonomy.import_vocabulary(items)
+
+    def rename_label(self, old: str, new: str) -> None:
+        with self._taxonomy() as taxonomy:
+            taxonomy.rename(old, new)
+
+    def merge_labels(self, names: OneOrMore, into: str) -> None:
+        """Give the documents of some labels to another, which is made if it is new."""
+        with self._taxonomy() as taxonomy:
+            taxonomy.merge(listed(names), into)
+
+    def delete_label(self, name: str) -> None:
+        """Take a label off every document. Those that had no other become unlabelled."""
+        with self._taxonomy() as taxonomy:
+            taxonomy.delete(name)
+
+    # Classifying
+
+    def train(
+        self,
+        classifier: str | None = None,
+        using: str | None = None,
+        options: Options = None,
+        *,
+        seed: int = 0,
+    ) -> Model:
+        """Train on every label, and make that the current model."""
+        from evapp.models.catalogue import number
+        from evapp.models.recipes import make_recipe
+        from evapp.models.training import train
+
+        recipe = make_recipe(self._workspace.registry, classifier, using, options, seed)
+        return Model(self, number(train(self._workspace, recipe)))
+
+    def model(self, id: int | None = None) -> Model:
+        """That model, or else the current one."""
+        from evapp.models.catalogue import number
+
+        return Model(self, number(self._stored_model(id)))
+
+    def fresh_model(self) -> Model:
+        """The current model if it has seen every label; else a new one, trained as that was."""
+        from evapp.models import catalogue
+        from evapp.models.training import train
+
+        current = catalogue.current(self._workspace)
+        if current is None:
+            return self.train()
+        if catalogue.is_stale(self._workspace, current):
+            train(self._workspace, catalogue.recipe_of(current))
+        return self.model()
+
+    def models(self) -> list[ModelInfo]:
+        """The stored models, the newest first."""
+        from evapp.models.catalogue import describe, every
+
+        return [describe(self._workspace, model) for model in every(self._workspace)]
+
+    def current_model(self) -> ModelInfo | None:
+        """The facts about the current model, if there is one."""
+        from evapp.models.catalogue import current, describe
+
+        model = current(self._workspace)
+        return describe(self._workspace, model) if model else None
+
+    def use_model(self, id: int) -> None:
+        """Make an older model the current one."""
+        from evapp.models.catalogue import choose
+
+        choose(self._workspace, self._stored_model(id))
+
+    def delete_model(self, id: int) -> None:
+        """If it was the current one, the newest that is left takes its place."""
+        from evapp.models.catalogue import delete
+
+        delete(self._workspace, self._stored_model(id))
+
+    def predict(
+        self,
+        inputs: Any = None,
+        *,
+        ids: OneOrMore | None = None,
+        where: str | None = None,
+        model: int | None = None,
+        min_confidence: float | None = None,
+        precision: float | None = None,
+        explain: bool = False,
+        reading: ReadOptions | None = None,
+        left_out: list[Problem] | None = None,
+    ) -> Iterator[Prediction]:
+        """Stream predictions for a path, a list of `Path`s, texts, dicts or a data frame.
+
+        Without inputs: for the documents with those `ids`, or those that match `where`, or else
+        the unlabelled ones. Inputs aren't stored, and a prediction never becomes a label.
+
+        Labels under `min_confidence` are held back, and so are as many as it takes for the rest
+        to have that `precision`. A bad record raises an error, unless `left_out` collects them.
+        """
+        from evapp.models.predictions import Predictions, PredictOptions
+
+        if sum(choice is not None for choice in (inputs, ids, where)) > 1:
+            raise UsageError("Give only one of: a file, ids, and a query.")
+        workspace, how = self._workspace, PredictOptions(min_confidence, precision, explain)
+        predictions = Predictions(workspace, stored := self._stored_model(model), how)
+        if inputs is not None:
+            return predictions.of_records(self._unseen(inputs, reading, left_out, stored))
+        if ids is not None:
+            return predictions.of_stored(self._keys(ids))
+        with workspace.reading_documents() as snapshot:
+            chosen = reviews_of(workspace).unlabelled if where is None else self._matching(where)
+        if not chosen.any():
+            why = "Every document is labelled." if where is None else "No document matches."
+            workspace.monitor.notice(f"{why} To predict new ones, give a file.")
+        return predictions.of_stored(snapshot.keys[chosen])
+
+    def probabilities(self, texts: OneOrMore, labels: OneOrMore) -> np.ndarray:
+        """Texts by labels, from the current model. `predict` gives only the likeliest few."""
+        from evapp.models.catalogue import load
+        from evapp.models.stored_predictions import probabilities_of
+
+        workspace = self._workspace
+        with workspace.reading() as snapshot:
+            known = Labels(workspace.db, snapshot.corpus.id)
+            wanted = [require_label(known, name).id for name in listed(labels)]
+            predictor = load(workspace, self._stored_model(None))
+            return probabilities_of(predictor, workspace.view_texts(listed(texts)), known, wanted)
+
+    def evaluate(
+        self,
+        inputs: Any = None,
+        *,
+        where: str | None = None,
+        model: int | None = None,
+        classifier: str | None = None,
+        using: str | None = None,
+        options: Options = None,
+        seed: int = 0,
+        reading: ReadOptions | None = None,
+        left_out: list[Problem] | None = None,
+    ) -> Evaluation:
+        """Measure the current model on labelled `inputs`, which are read as `predict` reads them.
+
+        Without inputs, measure its method (or the one that you name) on the corpus's own labels:
+        on those that match `where`, or else on an audit sample, or else by cross-validation.
+        """
+        from evapp.models.evaluation import on_own_labels, on_records, recipe_to_try
+        from evapp.models.recipes import make_recipe
+
+        workspace, method_given = self._workspace, bool(classifier or using or options)
+        if inputs is not None:
+            if method_given or where is not None:
+                raise UsageError(
+                    "A file measures a trained model, so it takes no query, classifier, "
+                    "representation or option. Train with those first."
+                )
+            stored = self._stored_model(model)
+            return on_records(workspace, stored, self._unseen(inputs, reading, left_out, stored))
+        asked = make_recipe(workspace.registry, classifier, using, options, seed)
+        recipe = recipe_to_try(workspace, model, asked, method_given)
+        with workspace.reading_documents():
+            return on_own_labels(
+                workspace, recipe, None if where is None else self._matching(where)
+            )
+
+    def compare(
+        self, classifiers: OneOrMore = (), using: OneOrMore = (), *, seed: int = 0
+    ) -> list[Contender]:
+        """Rank classifiers and representations on the corpus's labels: those named, or all."""
+        from evapp.models.comparison import compare
+
+        return compare(self._workspace, listed(classifiers), listed(using), seed)
+
+    def suspects(self, k: int = 20, *, seed: int = 0) -> list[Disagreement]:
+        """The labelled documents whose labels are likeliest to be mistakes. Nothing is changed."""
+        from evapp.models.evaluation import suspects
+        from evapp.models.recipes import make_recipe
+
+        return suspects(self._workspace, make_recipe(self._workspace.registry, seed=seed), k)
+
+    # The file
+
+    def exists(self) -> bool:
+        """Whether the file and this corpus have been made."""
+        return self._workspace.find_corpus() is not None
+
+    def revision(self) -> tuple[int, ...]:
+        """A quick value that changes when any process changes the documents, labels or models."""
+        corpus = self._workspace.find_corpus()
+        return corpora.revision(self._workspace.db, corpus) if corpus else ()
+
+    def commits(self) -> int:
+        """A quick value that changes whenever anyone else writes to the file; 0 without one."""
+        try:
+            return self._workspace.db.data_version()
+        except NotFound:
+            return 0
+
+    def status(self) -> Status:
+        with self._workspace.db.reading():
+            return status_of(self._workspace.db, self._workspace.corpus())
+
+    def corpora(self) -> list[Status]:
+        """Every corpus in the file."""
+        db = self._workspace.db
+        with db.reading():
+            return [status_of(db, corpus) for corpus in corpora.every(db)]
+
+    def configure(
+        self,
+        *,
+        language: str | None = None,
+        tokenizer: str | None = None,
+        tokenizer_options: Options = None,
+        labels_each: Literal["one", "several", "auto"] | None = None,
+    ) -> Status:
+        """Change the corpus's settings, making it if need be.
+
+        Another language or tokenizer analyses the documents afresh, and deletes the models.
+        """
+        from evapp.corpus.settings import configure
+
+        configure(self._workspace, language, tokenizer, tokenizer_options, labels_each)
+        return self.status()
+
+    def remove_corpus(self, *, force: bool = False) -> None:
+        """Remove this corpus for good. One that has labels or notes needs `force`."""
+        from evapp.corpus.removal import wipe
+
+        db = self._workspace.db
+        with self._workspace.writing() as corpus:
+            if not force:
+                require_unjudged(db, corpus.id, documents.every_key(db, corpus.id))
+            corpora.delete(db, corpus.id)
+        wipe(db, self._workspace.monitor)
+
+    def backup(self, path: PathLike, *, force: bool = False) -> None:
+        """Copy the whole project, even while it is in use.
+
+        Replacing an earlier backup of it, or an ordinary file, needs `force`.
+        """
+        from evapp.corpus.outputs import back_up
+
+        back_up(self._workspace, _path(path), force)
+
+    def restore(self, path: PathLike) -> Path | None:
+        """Put a backup in the project's place. Returns where the file that it replaces is kept."""
+        from evapp.store.copies import restore
+
+        self.close()
+        return restore(_path(path), self.path, self._workspace.monitor)
+
+    def check(self) -> list[str]:
+        """Verify every corpus, and rebuild damaged derived data. Returns what was mended."""
+        from evapp.corpus.checks import check
+
+        mended = check(self._workspace.db, self._workspace.monitor)
+        self.close()  # it may hold what was damaged
+        return mended
+
+    # What the verbs share
+
+    def _matching(self, query: str) -> np.ndarray:
+        from evapp.query.selection import matching_rows
+
+        return matching_rows(self._workspace, query)
+
+    def _stored_model(self, id: int | None) -> Artifact:
+        from evapp.models.catalogue import require
+
+        return require(self._workspace, id)
+
+    def _read(
+        self, inputs: Any, reading: ReadOptions | None, need_text: bool = True
+    ) -> Iterator[Record | Problem]:
+        from evapp.ingest import read_records
+
+        workspace, options = self._workspace, _or_default(reading)
+        workspace.corpus()  # a missing project is better said before a long file is read
+        return read_records(
+            inputs, workspace.registry, options, workspace.monitor, need_text=need_text
+        )
+
+    def _unseen(
+        self,
+        inputs: Any,
+        reading: ReadOptions | None,
+        left_out: list[Problem] | None,
+        model: Artifact | None = None,
+    ) -> Iterator[Record]:
+        """Records that aren't to be stored, read by the columns that the stored ones were."""
+        from evapp.ingest import good_records
+
+        known = (
+            model.info.get("columns", ()) if model else self._workspace.corpus().settings.columns
+        )
+        options = replace(_or_default(reading), known_columns=known)
+        return good_records(self._read(inputs, options), left_out)
+
+    @contextmanager
+    def _editing(self, ids: OneOrMore, via: str | None = None) -> Iterator[Edits]:
+        with self._workspace.writing() as corpus:
+            yield Edits(self._workspace.db, corpus, listed(ids), via)
+
+    @contextmanager
+    def _taxonomy(self) -> Iterator[Taxonomy]:
+        with self._workspace.writing() as corpus:
+            yield Taxonomy(self._workspace.db, corpus.id)
+
+
+class Model:
+    """A trained model. It works for as long as its project keeps it."""
+
+    def __init__(self, project: Project, id: int) -> None:
+        self._project, self.id = project, id
+
+    @property
+    def info(self) -> ModelInfo:
+        """What it was trained on, and how far behind the labels it is now."""
+        from evapp.models.catalogue import describe
+
+        return describe(self._project._workspace, self._project._stored_model(self.id))
+
+    def predict(
+        self,
+        inputs: Any,
+        *,
+        min_confidence: float | None = None,
+        precision: float | None = None,
+        explain: bool = False,
+    ) -> list[Prediction]:
+        """As `Project.predict`, all at once."""
+        predictions = self._project.predict(
+            inputs,
+            model=self.id,
+            min_confidence=min_confidence,
+            precision=precision,
+            explain=explain,
+        )
+        return list(predictions)
+
+    def export(self, path: PathLike) -> None:
+        """Write it to a new file, which opens as a project that has no documents."""
+        from evapp.models.model_files import export_model
+
+        export_model(self._project._workspace, self._project._stored_model(self.id), _path(path))
+
+
+def _path(given: PathLike) -> Path:
+    return Path(given).expanduser()
+
+
+def _or_default(reading: ReadOptions | None) -> ReadOptions:
+    from evapp.ingest import ReadOptions
+
+    return reading or ReadOptions()

@@ -50,6 +50,13 @@ def every(db: Database) -> list[Corpus]:
     return [_corpus(row) for row in db.rows(f"{_SELECT} ORDER BY name")]
 
 
+def revision(db: Database, corpus: Corpus) -> tuple[int, ...]:
+    """Changes with its documents, labels or models."""
+    sql = """SELECT count(*), coalesce(sum(id * chosen), 0) FROM artifacts
+             WHERE corpus = ? AND kind = 'classifier' AND NOT retired"""
+    return corpus.id, corpus.revision, corpus.label_revision, *db.rows(sql, corpus.id)[0]
+
+
 def create(db: Database, name: str, settings: Settings) -> None:
     sql = "INSERT OR IGNORE INTO corpora (name, settings) VALUES (?, ?)"
     db.execute(sql, name, as_json(asdict(settings)))

@@ -257,6 +257,22 @@ class Database:
             self.execute(f"PRAGMA busy_timeout = {usual}")
 
     @contextmanager
+    def writing_in_bulk(self) -> Iterator[None]:
+        """For a run of large transactions. Checkpoints sync them, and the block's end the last.
+
+        Until then a power cut can lose the last transactions, whole. A crash or a kill can't.
+        """
+        self.execute("PRAGMA synchronous = NORMAL")
+        changes = self.connection.total_changes
+        try:
+            yield
+        finally:
+            self.execute("PRAGMA synchronous = FULL")
+        if self.connection.total_changes > changes:
+            with self.writing():  # any synced commit takes those before it to the disk
+                self.execute(f"PRAGMA user_version = {self.value('PRAGMA user_version'):d}")
+
+    @contextmanager
     def _transaction(self, begin: str, run: Callable[[str], Any] | None = None) -> Iterator[None]:
         if self.connection.in_transaction:
             yield

@@ -12,8 +12,7 @@ import Stemmer
 from evapp.api import Tokenizer, UsageError, ragged
 from evapp.text.folding import fold, fold_each, strip_accents
 from evapp.text.pieces import Analysed, PieceMemory
-from evapp.text.stop_words import stop_words
-from evapp.text.words import words_in
+from evapp.text.token_rules import stop_words, words_in
 
 RULES_VERSION = 1
 NO_STEMMING = "none"

@@ -10,7 +10,7 @@ import numpy as np
 
 from evapp.api import Tokens, ragged
 from evapp.text.numbering import Numbering, PieceNumbers
-from evapp.text.words import words_in
+from evapp.text.token_rules import words_in
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from evapp.tui.dialogs.export import ExportForm
 from evapp.tui.dialogs.simple import AskText, Menu, Report
 
 if TYPE_CHECKING:
-    from evapp.project.taxonomy import LabelInfo
+    from evapp.labels.taxonomy import LabelInfo
     from evapp.store.actions import Action
     from evapp.tui.screens.page import Page
 

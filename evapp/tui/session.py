@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Concatenate
 from evapp.tui.lanes import Given, Lane, Result
 
 if TYPE_CHECKING:
+    from evapp.labels.reviews import Status
+    from evapp.labels.taxonomy import LabelInfo
     from evapp.project import Project
-    from evapp.project.corpora import Status
-    from evapp.project.taxonomy import LabelInfo
     from evapp.store.actions import Action
 
 _RECENT_STEPS = 500

@@ -4,8 +4,7 @@ from scipy.special import expit, softmax
 from scipy.stats import binomtest
 
 from evapp.models.calibration import calibrate
-from evapp.models.intervals import wilson
-from evapp.models.precision import floor_for_precision, raised_for_drift
+from evapp.models.intervals import floor_for_precision, raised_for_drift, wilson
 from evapp.models.probabilities import GONE, NONE, Ranking
 
 

@@ -23,7 +23,7 @@ from evapp.tui.text import MUTED, cell, joined, line
 from evapp.tui.widgets.table import Table
 
 if TYPE_CHECKING:
-    from evapp.ingest.preview import Preview
+    from evapp.ingest.add import Preview
 
 _ROLES = {"text": "Text", "more": "More text", "title": "Title", "id": "Id", "labels": "Labels"}
 _ENCODINGS = ("utf-8", "gb18030", "big5", "shift_jis", "utf-16", "windows-1252")

@@ -18,7 +18,7 @@ from evapp.tui.dialogs.simple import Answer, Dialog
 from evapp.tui.text import KEY, MUTED, joined, line, spread
 
 if TYPE_CHECKING:
-    from evapp.project.taxonomy import LabelInfo
+    from evapp.labels.taxonomy import LabelInfo
 
 _MOST_SHOWN = 200
 _ROW_WIDTH = 62

@@ -14,9 +14,10 @@ from textual.widgets import Button, OptionList, Static
 from textual.widgets.option_list import Option
 
 import evapp
+from evapp.corpus.representations import RepresentationInfo
 from evapp.display import counted
+from evapp.labels.reviews import Status
 from evapp.project import Project
-from evapp.project.corpora import Learned, Status
 from evapp.registry import Component
 from evapp.tui.background import background, foreground, latest
 from evapp.tui.listings import with_label
@@ -34,7 +35,7 @@ _WELCOME = """[b $text-primary]Search, label and classify your own documents.[/]
 
 class Shelf(NamedTuple):
     corpora: list[Status]
-    learned: dict[str, Learned]
+    learned: dict[str, RepresentationInfo]
     representations: list[Component]
 
 

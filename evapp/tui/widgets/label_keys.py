@@ -17,7 +17,7 @@ from evapp.tui.text import KEY, LABEL, bar, line, spread
 from evapp.tui.widgets.lines import Lines
 
 if TYPE_CHECKING:
-    from evapp.project.taxonomy import LabelInfo
+    from evapp.labels.taxonomy import LabelInfo
 
 KEYS = "1234567890abcdfghijkoptvyz"
 """The other letters are commands."""

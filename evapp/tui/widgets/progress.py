@@ -11,7 +11,7 @@ from evapp.tui.queues import Quality
 from evapp.tui.text import MUTED, bar, fitted, joined, line
 
 if TYPE_CHECKING:
-    from evapp.project.corpora import Status
+    from evapp.labels.reviews import Status
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _ESTIMATES_SHOWN = 10

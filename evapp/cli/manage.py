@@ -1,13 +1,15 @@
-"""evapp status, corpora, config and index."""
+"""evapp status, corpora, config, index, backup, restore and check."""
 
 from __future__ import annotations
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from evapp.cli.common import (
+    PATH,
     confirming,
     json_option,
     open_project,
@@ -17,13 +19,13 @@ from evapp.cli.common import (
     using_option,
     yes_option,
 )
-from evapp.cli.output import print_facts, print_json, print_table, say
+from evapp.cli.output import notice, print_facts, print_json, print_table, say
 from evapp.display import counted, method
 
 if TYPE_CHECKING:
+    from evapp.labels.reviews import Status
     from evapp.models.catalogue import ModelInfo
     from evapp.project import Project
-    from evapp.project.corpora import Status
 
 
 @click.command("status")
@@ -140,3 +142,47 @@ def _settings(status: Status) -> list[tuple[str, str]]:
         ("language", status.language),
         ("tokenizer", status.tokenizer),
     ]
+
+
+@click.command("backup")
+@click.argument("file", type=PATH)
+@yes_option
+@pass_project
+def backup_command(project: Project, file: Path, yes: bool) -> None:
+    """Copy the project safely, even while it is in use.
+
+    Example: evapp backup copy.db
+    """
+    confirming(lambda force: project.backup(file, force=force), yes)
+    say(f"Copied {project.path} to {file}.")
+
+
+@click.command("restore")
+@click.argument("file", type=PATH)
+@pass_project
+def restore_command(project: Project, file: Path) -> None:
+    """Put a backup in the project's place.
+
+    The file that it replaces is kept beside it, under another name.
+
+    Example: evapp restore copy.db
+    """
+    kept = project.restore(file)
+    say(f"Restored {project.path} from {file}.")
+    if kept:
+        notice(f"The file that was there is now {kept}. Delete it once you are sure.")
+
+
+@click.command("check")
+@json_option
+@pass_project
+def check_command(project: Project, as_json: bool) -> None:
+    """Verify the project, and rebuild any damaged derived data.
+
+    Example: evapp check
+    """
+    mended = project.check()
+    if as_json:
+        print_json([{"mended": mended}])
+    else:
+        say("\n".join(mended) or "All is well.")

@@ -8,8 +8,17 @@ from typing import TYPE_CHECKING
 import click
 
 from evapp.api import NotFound
-from evapp.cli.common import PATH, confirm, json_option, k_option, pass_project, yes_option
-from evapp.cli.evaluating import suspects_command
+from evapp.cli.common import (
+    PATH,
+    confirm,
+    json_option,
+    k_option,
+    pass_project,
+    read_options,
+    yes_option,
+)
+from evapp.cli.evaluate import suspects_command
+from evapp.cli.label_names import COMMANDS, noting_new_labels
 from evapp.cli.output import (
     notice,
     print_json,
@@ -19,8 +28,6 @@ from evapp.cli.output import (
     say,
 )
 from evapp.cli.querying import nothing_matches
-from evapp.cli.reading import read_options
-from evapp.cli.taxonomy import COMMANDS, noting_new_labels
 from evapp.display import counted
 
 if TYPE_CHECKING:

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from evapp.api import Problem, UsageError
-from evapp.cli.classifying import classifier_option, model_option
+from evapp.cli.classify import classifier_option, model_option
 from evapp.cli.common import (
     PATH,
     json_option,
     k_option,
     pass_project,
     plugin_options,
+    read_options,
     seed_option,
     using_option,
 )
 from evapp.cli.output import notice, print_facts, print_json, print_table, report_left_out, say
-from evapp.cli.reading import read_options
 from evapp.display import counted, method, one_line
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from evapp.models.evaluation import Evaluation
     from evapp.models.metrics import Estimate
     from evapp.models.mistakes import Disagreement
+    from evapp.models.retrieval import Retrieval
     from evapp.project import Project
 
 _LABELS_SHOWN = 100
@@ -113,7 +114,6 @@ def suspects_command(project: Project, k: int, seed: int, as_json: bool) -> None
 
 
 def _evaluate_retrieval(project: Project, as_json: bool, seed: int, **how: Any) -> None:
-    from evapp.cli.retrieval import print_retrieval
 
     if {how.pop(name) for name in ("where", "model", "classifier")} != {None} or seed:
         raise UsageError("--retrieval measures a representation: give only FILE, --using and -o.")
@@ -199,3 +199,22 @@ def _ranged(estimate: Estimate) -> str:
     if (estimate.low, estimate.high) == (0, 1):
         return "-"
     return f"{estimate.value:.3f} ({estimate.low:.2f}-{estimate.high:.2f})"
+
+
+def print_retrieval(result: Retrieval) -> None:
+    from evapp.cli.plot import print_curves
+
+    say(
+        f"With {result.using}, each of {counted(result.queries, 'document')} ranked the others. "
+        "A hit is right if it shares a label."
+    )
+    say()
+    print_facts(
+        [
+            *((f"precision at {rank}", value) for rank, value in result.precision_at.items()),
+            ("mean average precision", result.mean_average_precision),
+            ("precision by chance", result.chance),
+        ]
+    )
+    say()
+    print_curves({result.using: (result.recall, result.precision)}, "recall", "precision")

@@ -1,18 +1,54 @@
-"""Rebuilds a corpus's vocabulary and index from its documents."""
+"""Changes a corpus's settings, and rebuilds its vocabulary and index where that needs it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
+from evapp.api import UsageError
 from evapp.corpus.analysis import analysis_pool, make_analyser, require_tokenizer
 from evapp.corpus.index import Indexer, batches, one_ahead
 from evapp.corpus.workspace import Workspace
-from evapp.store import corpora, documents
+from evapp.store import artifacts, corpora, documents
 from evapp.store.corpora import Settings
 from evapp.store.database import Database
 
 _READ_AT_ONCE = 500
+_MULTI = {"one": False, "several": True, "auto": None}
+
+
+def configure(
+    workspace: Workspace,
+    language: str | None,
+    tokenizer: str | None,
+    tokenizer_options: Mapping[str, Any] | None,
+    labels_each: str | None,
+) -> None:
+    corpus = workspace.find_corpus()
+    old = corpus.settings if corpus else Settings()
+    new = replace(old, language=(language or old.language).lower())
+    if tokenizer or tokenizer_options:
+        name = tokenizer or old.tokenizer
+        base = old.tokenizer_options if name == old.tokenizer else None
+        options = workspace.registry.options("tokenizer", name, tokenizer_options, base)
+        new = replace(new, tokenizer=name, tokenizer_options=options)
+    other_terms = new != old
+    if labels_each:
+        if labels_each not in _MULTI:
+            raise UsageError(f"labels_each is one of {', '.join(_MULTI)}, not '{labels_each}'.")
+        new = replace(new, multi=_MULTI[labels_each])
+
+    if corpus is None:
+        workspace.create_corpus(new)
+    elif other_terms:
+        had_models = bool(artifacts.every(workspace.db, corpus.id, "classifier"))
+        reanalyse(workspace, new)
+        if had_models:
+            workspace.monitor.notice("The models knew the old words. Run `evapp train` again.")
+    elif new != old:
+        with workspace.writing():
+            corpora.save_settings(workspace.db, corpus.id, new)
 
 
 def reanalyse(workspace: Workspace, settings: Settings, *, keep_terms: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""Takes the last traces of removed documents out of the file."""
+"""What `check` asks of the file, and how the last traces of removed documents leave it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,36 @@ import numpy as np
 
 from evapp.api import StorageError
 from evapp.store import arrays, artifacts, caches, segments
+from evapp.store.corpora import Corpus
 from evapp.store.database import Database, as_json
+
+
+def require_sound(db: Database) -> None:
+    """Raises `StorageError` if SQLite itself finds something wrong."""
+    if (fault := db.value("PRAGMA integrity_check(1)")) != "ok":
+        raise StorageError(
+            f"{db.path} is damaged in a way that evapp can't mend ({fault}). "
+            "Run `evapp restore` with a sound backup, or save what can be read with `evapp export`."
+        )
+
+
+def vocabulary_is_whole(db: Database, corpus: Corpus) -> bool:
+    """Whether stems and term ids match one to one."""
+    sql = """SELECT count(DISTINCT term) = count(DISTINCT stem) AND coalesce(max(term), -1) < ?
+             FROM words WHERE corpus = ?"""
+    return bool(db.value(sql, corpus.terms, corpus.id))
+
+
+def terms(db: Database, corpus: Corpus) -> list[int]:
+    return db.column("SELECT DISTINCT term FROM words WHERE corpus = ?", corpus.id)
+
+
+def serials_and_keys(db: Database, corpus: Corpus) -> list[tuple[int, int]]:
+    return db.rows("SELECT serial, key FROM documents WHERE +corpus = ? ORDER BY serial", corpus.id)
+
+
+def name_of_artifact(db: Database, artifact: int) -> str | None:
+    return db.value("SELECT kind || ' ' || name FROM artifacts WHERE id = ?", artifact)
 
 
 def forget_derived(db: Database, corpus: int) -> np.ndarray:

@@ -1,13 +1,18 @@
-"""Copies one model or representation into a project file of its own, with no documents in it."""
+"""Copies of a project: a backup put back in its place, and one model in a file of its own."""
 
 from __future__ import annotations
 
+import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
+from evapp.api import Monitor, NotFound, StorageError, UsageError
+from evapp.store import project_files
 from evapp.store.database import Database, now
+from evapp.store.drafts import database_copy
 from evapp.store.labels import Labels
+from evapp.store.maintenance import require_sound
 
 _CORPUS = "(SELECT corpus FROM artifacts WHERE id = ?1)"
 _ARTIFACTS = """(WITH RECURSIVE kept(id) AS (
@@ -22,6 +27,48 @@ _ROWS = {
     "arrays": f"* FROM arrays WHERE {_ARRAYS}",
     "chunks": f"chunks.* FROM chunks JOIN arrays ON id = array WHERE {_ARRAYS}",
 }
+
+
+def restore(source: Path, path: Path, monitor: Monitor) -> Path | None:
+    """Returns the name under which the file that was at `path` is kept, if there was one."""
+    if not source.is_file():
+        raise NotFound(f"There is no backup called '{source}'. Check the path.")
+    if path.exists() and source.samefile(path):
+        raise UsageError(f"{source} is the project itself. Name its backup.")
+    with closing(Database(source, read_only=True)) as backup:
+        monitor.progress("Checking the backup", 0)
+        require_sound(backup)
+        return _replace(backup, path, monitor)
+
+
+def _replace(backup: Database, path: Path, monitor: Monitor) -> Path | None:
+    path, kept = path.resolve(), project_files.unused_name(path.resolve(), "before-restore")
+    with database_copy(backup.connection, backup.path, path, monitor):
+        if existed := path.exists():
+            _require_idle(path)
+        project_files.move_companions(path, kept)
+        if existed:
+            path.rename(kept)
+    return kept if existed else None
+
+
+def holds_nothing_else(copy: Database, db: Database) -> bool:
+    """Whether a file is an earlier state of this project, with no step of labelling of its own."""
+    steps, texts = "SELECT id, kind, time FROM actions", "SELECT key, digest FROM documents"
+    if not set(copy.rows(steps)) <= set(db.rows(steps)):
+        return False
+    theirs = set(copy.rows(texts))
+    return not theirs or 2 * sum(row in theirs for row in db.stream(texts)) >= len(theirs)
+
+
+def _require_idle(path: Path) -> None:
+    """A program that has it open would go on writing to the old file. A damaged one may pass."""
+    try:
+        with closing(sqlite3.connect(path, timeout=1)) as alone:
+            alone.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise StorageError(f"{path} is open in another program. Close that first.") from error
 
 
 def copy_artifact(

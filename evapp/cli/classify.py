@@ -15,12 +15,12 @@ from evapp.cli.common import (
     json_option,
     pass_project,
     plugin_options,
+    read_options,
     seed_option,
     using_option,
     where_option,
 )
 from evapp.cli.output import notice, print_json, print_table, report_left_out, say
-from evapp.cli.reading import read_options
 from evapp.display import counted, method
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from evapp.cli.common import PATH, json_option, pass_project, plugin_options
+from evapp.cli.common import PATH, json_option, pass_project, plugin_options, read_options
 from evapp.cli.output import (
     notice,
     print_json,
@@ -17,7 +17,6 @@ from evapp.cli.output import (
     report_left_out,
     say,
 )
-from evapp.cli.reading import read_options
 from evapp.display import counted, one_line
 
 if TYPE_CHECKING:

@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from evapp.cli.common import PATH, json_option, pass_project
+from evapp.cli.common import PATH, json_option, pass_project, read_options
 from evapp.cli.output import notice, print_json, print_table, report_left_out, say
-from evapp.cli.reading import read_options
 from evapp.display import counted
 
 if TYPE_CHECKING:
     from evapp.ingest import ReadOptions
+    from evapp.labels.taxonomy import LabelInfo
     from evapp.project import Project
-    from evapp.project.taxonomy import LabelInfo
 
 
 @click.command("list")
