@@ -19,8 +19,9 @@ from evapp.corpus.outputs import check_output
 from evapp.corpus.workspace import Workspace
 from evapp.labels.document import Document, with_labels
 from evapp.labels.reviews import reviews_of
-from evapp.query.selection import matching_rows
+from evapp.registry import Registry
 from evapp.store import decisions, documents
+from evapp.store.database import Database
 from evapp.store.drafts import replacing
 
 if TYPE_CHECKING:
@@ -45,31 +46,36 @@ def export(
     workspace: Workspace,
     output: Path | BinaryIO,
     format: str | None,
-    where: str,
+    chosen: np.ndarray,
     predictions: bool,
     decision_order: bool,
 ) -> ExportReport:
-    format = format or _format_of(workspace, output)
+    format = format or _format_of(workspace.registry, output)
     writer = workspace.registry.create("writer", format)
     with workspace.reading() as snapshot:
-        keys = _chosen(workspace, where, decision_order)
+        rows = np.flatnonzero(chosen)
+        rows = rows[np.argsort(snapshot.keys[rows])]
+        if decision_order:
+            reviews = reviews_of(workspace)
+            rows = np.r_[reviews.rows[chosen[reviews.rows]], rows[reviews.unlabelled[rows]]]
+        keys = snapshot.keys_of(rows)
         predicted, guesses = _predictions(workspace, keys) if predictions else (0, repeat(None))
         report = ExportReport(format, len(keys), predicted)
-        with workspace.db.reading(), _opened(workspace, output) as stream:
+        with workspace.db.reading(), _opened(workspace.db, output) as stream:
             names = map(_field_column, documents.field_names(snapshot.db, keys))
             noted = bool(decisions.noted_keys(workspace.db, snapshot.corpus.id))
             own = [STATE_COLUMN, *[NOTE_COLUMN] * noted, *PREDICTED_COLUMNS * bool(predicted)]
-            rows = _rows(workspace, keys, guesses)
-            with _blaming(workspace, format):
-                report.losses += writer.write(rows, [*_MAIN_COLUMNS, *names, *own], stream)
+            records = _rows(workspace, keys, guesses)
+            with _blaming(workspace.registry, format):
+                report.losses += writer.write(records, [*_MAIN_COLUMNS, *names, *own], stream)
     return report
 
 
 @contextmanager
-def _blaming(workspace: Workspace, format: str) -> Iterator[None]:
+def _blaming(registry: Registry, format: str) -> Iterator[None]:
     """A full disk or a closed pipe is not the writer's fault."""
     try:
-        with workspace.registry.blame("writer", format):
+        with registry.blame("writer", format):
             yield
     except PluginError as error:
         if isinstance(error.__cause__, OSError):
@@ -77,19 +83,10 @@ def _blaming(workspace: Workspace, format: str) -> Iterator[None]:
         raise
 
 
-def _format_of(workspace: Workspace, output: Path | BinaryIO) -> str:
+def _format_of(registry: Registry, output: Path | BinaryIO) -> str:
     name = output.name.lower().removesuffix(".gz") if isinstance(output, Path) else ""
-    specs = workspace.registry.specs("writer")
+    specs = registry.specs("writer")
     return next((spec.name for spec in specs if name.endswith(spec.extensions)), defaults.WRITER)
-
-
-def _chosen(workspace: Workspace, where: str, decision_order: bool) -> list[int]:
-    with workspace.reading() as snapshot:
-        keys = np.sort(snapshot.keys[matching_rows(workspace, where)])
-        if decision_order:
-            decided = snapshot.keys[reviews_of(workspace).rows]
-            keys = np.concatenate([decided[np.isin(decided, keys)], np.setdiff1d(keys, decided)])
-        return keys.tolist()
 
 
 def _predictions(workspace: Workspace, keys: list[int]) -> tuple[int, Iterator[Prediction | None]]:
@@ -117,14 +114,14 @@ def _predictions(workspace: Workspace, keys: list[int]) -> tuple[int, Iterator[P
 
 
 @contextmanager
-def _opened(workspace: Workspace, output: Path | BinaryIO) -> Iterator[BinaryIO]:
+def _opened(db: Database, output: Path | BinaryIO) -> Iterator[BinaryIO]:
     if not isinstance(output, Path):
         yield output
         output.flush()
         return
-    check_output(workspace, output)
+    check_output(db, output)
     with ExitStack() as closing:
-        stream = closing.enter_context(replacing(output, like=workspace.path))
+        stream = closing.enter_context(replacing(output, like=db.path))
         if output.suffix.lower() == ".gz":
             packed = gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0)
             stream = cast(BinaryIO, closing.enter_context(packed))

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 import numpy as np
 
+from evapp.api import Monitor
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.views import View
-from evapp.corpus.workspace import Workspace
 from evapp.store import artifacts
-from evapp.store.database import Unwritable
+from evapp.store.database import Database, Unwritable
 
 BLOCK_ROWS = 20_000
 
@@ -21,14 +21,15 @@ class DocumentRows:
 
     def __init__(
         self,
-        workspace: Workspace,
+        db: Database,
+        monitor: Monitor,
         snapshot: Snapshot,
         artifact: int,
         make: Callable[[View], np.ndarray],
         task: str,
         block_rows: int = BLOCK_ROWS,
     ) -> None:
-        self._workspace, self.snapshot, self._artifact = workspace, snapshot, artifact
+        self._db, self._monitor, self.snapshot, self._artifact = db, monitor, snapshot, artifact
         self._make, self._task, self._block_rows = make, task, block_rows
         self._matrix: np.ndarray | None = None
         self._known = np.zeros(len(snapshot), bool)
@@ -47,14 +48,14 @@ class DocumentRows:
     def complete(self) -> None:
         """Make and store the rows that are missing, without loading the rest."""
         missing = np.ones(len(self.snapshot) + 1, bool)  # the last stands for removed documents
-        with self._workspace.db.reading():
-            for block in artifacts.blocks(self._workspace.db, self._artifact):
+        with self._db.reading():
+            for block in artifacts.blocks(self._db, self._artifact):
                 missing[self.snapshot.rows_of_serials(block["serials"].read())] = False
         self._compute(np.flatnonzero(missing[:-1]), self._remember if self._loaded else None)
 
     def _load(self) -> None:
-        with self._workspace.db.reading():
-            for block in artifacts.blocks(self._workspace.db, self._artifact):
+        with self._db.reading():
+            for block in artifacts.blocks(self._db, self._artifact):
                 rows = self.snapshot.rows_of_serials(block["serials"].read())
                 stored = block["rows"]
                 matrix = self._allocate(stored.shape[1:], stored.dtype)
@@ -68,7 +69,7 @@ class DocumentRows:
     def _compute(
         self, rows: np.ndarray, use: Callable[[np.ndarray, np.ndarray], None] | None
     ) -> None:
-        db, monitor, done = self._workspace.db, self._workspace.monitor, 0
+        db, monitor, done = self._db, self._monitor, 0
         for view in self.snapshot.view(rows).blocks(most_rows=self._block_rows):
             monitor.progress(self._task, done, len(rows))
             made = self._make(view)

@@ -12,7 +12,7 @@ from evapp.api import Documents, Matrix, Spec, State, Topic, Trait, UsageError, 
 from evapp.corpus.document_rows import BLOCK_ROWS, DocumentRows
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.views import View
-from evapp.corpus.workspace import Workspace
+from evapp.registry import Registry
 from evapp.store.artifacts import Artifact
 
 KIND = "representation"
@@ -24,9 +24,14 @@ class FittedRepresentation:
     """Implements `evapp.api.Fitted`. Use it inside `Workspace.reading`."""
 
     def __init__(
-        self, workspace: Workspace, artifact: Artifact, load_state: Callable[[], State]
+        self,
+        artifact: Artifact,
+        load_state: Callable[[], State],
+        registry: Registry,
+        stored_rows: Callable[..., DocumentRows],
     ) -> None:
-        self._workspace, self.artifact, self._load_state = workspace, artifact, load_state
+        self.artifact, self._load_state = artifact, load_state
+        self._registry, self._stored_rows = registry, stored_rows
         self._rows: DocumentRows | None = None
 
     @property
@@ -35,7 +40,7 @@ class FittedRepresentation:
 
     @cached_property
     def spec(self) -> Spec:
-        return self._workspace.registry.spec(KIND, self.name)
+        return self._registry.spec(KIND, self.name)
 
     @cached_property
     def state(self) -> State:
@@ -43,7 +48,7 @@ class FittedRepresentation:
 
     @cached_property
     def plugin(self) -> Any:
-        return self._workspace.registry.create(KIND, self.name, self.artifact.options)
+        return self._registry.create(KIND, self.name, self.artifact.options)
 
     def transform(self, documents: Documents) -> Matrix:
         assert isinstance(documents, View)
@@ -69,30 +74,30 @@ class FittedRepresentation:
 
     def word_vectors(self) -> tuple[np.ndarray, np.ndarray]:
         if Trait.WORDS not in self.spec.traits:
-            specs = self._workspace.registry.specs(KIND)
+            specs = self._registry.specs(KIND)
             others = ", ".join(spec.name for spec in specs if Trait.WORDS in spec.traits)
             raise UsageError(f"{self.name} learns no word vectors. These do: {others}.")
-        with self._workspace.registry.blame(KIND, self.name):
+        with self._registry.blame(KIND, self.name):
             return self.plugin.word_vectors(self.state)
 
     def topics(self, vocabulary: Vocabulary) -> list[Topic]:
         """With the trait TOPICS."""
-        with self._workspace.registry.blame(KIND, self.name):
+        with self._registry.blame(KIND, self.name):
             return self.plugin.topics(self.state, vocabulary, ())
 
     def _stored(self, snapshot: Snapshot) -> DocumentRows:
         if self._rows is None or self._rows.snapshot is not snapshot:
             block_rows = _PRETRAINED_BLOCK if Trait.PRETRAINED in self.spec.traits else BLOCK_ROWS
             task = f"Making {self.name} vectors"
-            self._rows = DocumentRows(
-                self._workspace, snapshot, self.artifact.id, self._compute, task, block_rows
+            self._rows = self._stored_rows(
+                snapshot, self.artifact.id, self._compute, task, block_rows
             )
         return self._rows
 
     def _compute(self, view: View, method: str = "transform") -> Matrix:
         if Trait.NEW_WORDS not in self.spec.traits:
             view = view.limited(self.artifact.terms)
-        with self._workspace.registry.blame(KIND, self.name):
+        with self._registry.blame(KIND, self.name):
             vectors = getattr(self.plugin, method)(self.state, view)
             return checked_vectors(vectors, len(view), Trait.SPARSE in self.spec.traits)
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from evapp.api import Monitor, StorageError
 from evapp.corpus import index
+from evapp.corpus.analysis import analysis_pool, make_analyser
 from evapp.corpus.snapshot import Snapshot
-from evapp.corpus.workspace import Workspace
 from evapp.store import actions, documents, maintenance
 from evapp.store import words as stored_words
 from evapp.store.corpora import Corpus
@@ -18,14 +18,13 @@ from evapp.store.database import Database
 _REMOVED = "(removed)"
 
 
-def remove(workspace: Workspace, corpus: Corpus, keys: Sequence[int]) -> None:
+def remove(db: Database, corpus: Corpus, keys: Sequence[int], monitor: Monitor) -> None:
     """Call it in a transaction, and `wipe` after that."""
-    db = workspace.db
     rows = documents.columns(db, "d.key, d.id, source", keys)
     actions.rename_subjects(db, corpus.id, {key: (id, _REMOVED) for key, id, _ in rows})
     index.remove(db, corpus.id, keys)
     maintenance.forget_files(db, list({source for *_, source in rows if source}))
-    maintenance.forget_words(db, corpus.id, _unused_words(workspace, corpus))
+    maintenance.forget_words(db, corpus.id, _unused_words(db, corpus, monitor))
 
 
 def wipe(db: Database, monitor: Monitor) -> None:
@@ -39,16 +38,16 @@ def wipe(db: Database, monitor: Monitor) -> None:
         ) from error
 
 
-def _unused_words(workspace: Workspace, corpus: Corpus) -> list[tuple[str, str]]:
+def _unused_words(db: Database, corpus: Corpus, monitor: Monitor) -> list[tuple[str, str]]:
     """The stem and word of each that no document has now, an earlier version's too."""
-    live = maintenance.forget_derived(workspace.db, corpus.id)
-    terms, _, stems, words = stored_words.every(workspace.db, corpus.id, corpus.terms)
+    live = maintenance.forget_derived(db, corpus.id)
+    terms, _, stems, words = stored_words.every(db, corpus.id, corpus.terms)
     ids = np.array(terms, np.int64)
     unused = ~np.isin(ids, live)
     # The index knows only stems, so which forms of one are left takes a look at the texts.
     doubtful = np.flatnonzero(~unused & (np.bincount(ids)[ids] > 1)).tolist()
-    snapshot = Snapshot(workspace.db, corpus, workspace.analyser(corpus))
-    unseen = _unseen(workspace, snapshot, {words[place]: terms[place] for place in doubtful})
+    snapshot = Snapshot(db, corpus, make_analyser(corpus.settings))
+    unseen = _unseen(monitor, snapshot, {words[place]: terms[place] for place in doubtful})
     return [
         (stem, word)
         for stem, word, gone in zip(stems, words, unused, strict=True)
@@ -56,14 +55,14 @@ def _unused_words(workspace: Workspace, corpus: Corpus) -> list[tuple[str, str]]
     ]
 
 
-def _unseen(workspace: Workspace, snapshot: Snapshot, terms: dict[str, int]) -> set[str]:
+def _unseen(monitor: Monitor, snapshot: Snapshot, terms: dict[str, int]) -> set[str]:
     """Which of these words, each given with its term, no document has."""
     unseen = set(terms)
-    with workspace.analysis_pool(snapshot.corpus) as pool:
+    with analysis_pool(snapshot.corpus.settings, snapshot.analyser) as pool:
         for done, view in enumerate(snapshot.view().blocks()):
             if not unseen:
                 break
-            workspace.monitor.progress("Looking for unused words", done)
+            monitor.progress("Looking for unused words", done)
             holds = np.isin(view.tokens.ids, [terms[word] for word in unseen])
             rows = np.unique(view.tokens.offsets.searchsorted(holds.nonzero()[0], "right") - 1)
             unseen.difference_update(pool.analyse(view.subset(rows).texts).words)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from evapp import defaults
 from evapp.api import PluginError, State, Trait
 from evapp.corpus import states
+from evapp.corpus.document_rows import DocumentRows
 from evapp.corpus.fitted import KIND, FittedRepresentation
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.workspace import Workspace
@@ -103,12 +104,16 @@ class Representations:
             if artifact is None:
                 raise KeyError(artifact_id)
             load = partial(self.load_state, artifact)
-            self._loaded[artifact_id] = FittedRepresentation(self._workspace, artifact, load)
+            self._loaded[artifact_id] = self._fitted(artifact, load)
         return self._loaded[artifact_id]
 
     def load_state(self, artifact: Artifact) -> State:
         """Of a representation, or of a model that may hold some."""
         return states.load_state(self._workspace.db, artifact, self.by_id)
+
+    def _fitted(self, artifact: Artifact, load_state: Callable[[], State]) -> FittedRepresentation:
+        stored_rows = partial(DocumentRows, self._workspace.db, self._workspace.monitor)
+        return FittedRepresentation(artifact, load_state, self._workspace.registry, stored_rows)
 
     def _current(
         self, name: str, options: dict[str, Any], seed: int, outgrown_share: float
@@ -127,7 +132,8 @@ class Representations:
                     fixed
                     or changes_since(artifact, snapshot) <= outgrown_share * artifact.documents
                 )
-                if fits and not (artifact.id and states.plugin_change(self._workspace, artifact)):
+                db, registry = self._workspace.db, self._workspace.registry
+                if fits and not (artifact.id and states.plugin_change(db, registry, artifact)):
                     return fitted
         with self._workspace.reading_documents() as snapshot:
             artifact = states.describe(snapshot, KIND, name, options, seed)
@@ -155,15 +161,15 @@ class Representations:
         finally:
             self._learning.pop()
         try:
-            with workspace.writing():
-                saved = states.save(workspace, snapshot, artifact, state)
+            with workspace.writing(snapshot.corpus) as corpus:
+                saved = states.save(workspace.db, workspace.registry, corpus.id, artifact, state)
                 self._retire_for(saved)
         except Unwritable:
             # Searching and exporting must go on in a project that is read-only, or on a full disk.
-            self._unsaved.append(FittedRepresentation(workspace, artifact, lambda: state))
+            self._unsaved.append(self._fitted(artifact, lambda: state))
             return self._unsaved[-1]
         artifact = saved
-        self._loaded[artifact.id] = FittedRepresentation(workspace, artifact, lambda: state)
+        self._loaded[artifact.id] = self._fitted(artifact, lambda: state)
         return self._loaded[artifact.id]
 
     def _retire_for(self, newest: Artifact) -> None:

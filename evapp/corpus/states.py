@@ -13,7 +13,7 @@ import numpy as np
 from evapp.api import EvappError, State
 from evapp.corpus.fitted import FittedRepresentation
 from evapp.corpus.snapshot import Snapshot
-from evapp.corpus.workspace import Workspace
+from evapp.registry import Registry
 from evapp.store import artifacts
 from evapp.store.arrays import NUMERIC, Damaged
 from evapp.store.artifacts import Artifact
@@ -31,24 +31,23 @@ def describe(
     return Artifact(kind, name, options, seed, corpus.terms, len(snapshot), corpus.last_serial)
 
 
-def save(workspace: Workspace, snapshot: Snapshot, artifact: Artifact, state: State) -> Artifact:
-    """Returns the artifact with its id. Representations in the state are kept while it is."""
-    with workspace.registry.blame(artifact.kind, artifact.name):
+def save(
+    db: Database, registry: Registry, corpus: int, artifact: Artifact, state: State
+) -> Artifact:
+    """In a transaction. Representations in the state are kept for as long as it is."""
+    with registry.blame(artifact.kind, artifact.name):
         packed = pack(state)
-    db = workspace.db
-    version = workspace.registry.component(artifact.kind, artifact.name).version
+    if any(artifacts.find(db, needed) is None for needed in packed.needs):
+        raise EvappError("A representation was learned afresh meanwhile. Run this again.")
+    version = registry.component(artifact.kind, artifact.name).version
     artifact = replace(artifact, info=artifact.info | {"version": version})
-    with workspace.writing(snapshot.corpus) as corpus:
-        if any(artifacts.find(db, needed) is None for needed in packed.needs):
-            raise EvappError("A representation was learned afresh meanwhile. Run this again.")
-        saved = artifacts.save(db, corpus.id, artifact, packed.outline, packed.arrays, packed.needs)
+    saved = artifacts.save(db, corpus, artifact, packed.outline, packed.arrays, packed.needs)
     return replace(artifact, id=saved)
 
 
-def plugin_change(workspace: Workspace, artifact: Artifact) -> str | None:
+def plugin_change(db: Database, registry: Registry, artifact: Artifact) -> str | None:
     """Names a plugin that has changed since it learned this, or something that this needs."""
-    registry = workspace.registry
-    for each in artifacts.with_needs(workspace.db, artifact):
+    for each in artifacts.with_needs(db, artifact):
         if registry.has(each.kind, each.name):
             now = registry.component(each.kind, each.name)
             # Where none was recorded, a representation is cheap to doubt; a model is not.

@@ -53,9 +53,9 @@ class Plan:
 class Importer:
     def __init__(self, workspace: Workspace, *, update: bool = False) -> None:
         self._workspace, self._update = workspace, update
-        self.files = KnownFiles(workspace)
         self.report = AddReport()
         corpus = workspace.find_corpus()
+        self.files = KnownFiles(workspace.db, corpus.id) if corpus else KnownFiles(None, 0)
         had_documents = corpus is not None and corpus.last_serial
         self._doubts = (
             Doubts(workspace.db, corpus.id, self.files) if corpus and had_documents else None
@@ -132,7 +132,9 @@ class Importer:
             self._follow_renamed_files(corpus, plan)
             accepted = plan.accepted
             self._review(accepted, keys)
-            self.files.note_stored(corpus.id, [entry.record.source for entry in accepted])
+            self.files.note_stored(
+                self._workspace.db, corpus.id, [entry.record.source for entry in accepted]
+            )
         self._count(plan)
 
     def _write(self, corpus: Corpus, plan: Plan, analysed: Analysed) -> dict[str, int]:

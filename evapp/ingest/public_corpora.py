@@ -20,7 +20,7 @@ import orjson
 
 from evapp.api import EvappError, Monitor, UsageError
 from evapp.corpus.outputs import check_output
-from evapp.corpus.workspace import Workspace
+from evapp.store.database import Database
 from evapp.store.drafts import replacing
 
 Splits = dict[str, list[dict[str, Any]]]
@@ -108,9 +108,13 @@ class Fetched:
 
 
 def fetch_corpus(
-    workspace: Workspace, name: str, folder: Path, url: str | None, sha256: str | None
+    name: str,
+    folder: Path,
+    url: str | None,
+    sha256: str | None,
+    db: Database | None,
+    monitor: Monitor,
 ) -> list[Fetched]:
-    monitor = workspace.monitor
     if name not in CORPORA:
         raise UsageError(f"There is no public corpus called '{name}'. Try: {', '.join(CORPORA)}.")
     corpus = CORPORA[name]
@@ -125,10 +129,7 @@ def fetch_corpus(
     if not all(splits.values()):
         raise EvappError(f"The archive at {url} doesn't hold {name}. Check the name and --url.")
     monitor.notice(corpus.credit)
-    return [
-        _save(workspace, rows, folder / name / f"{split}.jsonl.gz")
-        for split, rows in splits.items()
-    ]
+    return [_save(db, rows, folder / name / f"{split}.jsonl.gz") for split, rows in splits.items()]
 
 
 def _download(url: str, monitor: Monitor) -> bytes:
@@ -162,7 +163,7 @@ def _members(archive: bytes) -> Iterator[tuple[str, str]]:
         raise EvappError("The download isn't a whole tar archive. Check --url.") from error
 
 
-def _save(workspace: Workspace, rows: list[dict], path: Path) -> Fetched:
+def _save(db: Database | None, rows: list[dict], path: Path) -> Fetched:
     # The archives are in order of label or date, and the order shouldn't give a label away.
     rows.sort(key=lambda row: row["id"])
     random.Random(0).shuffle(rows)
@@ -175,7 +176,7 @@ def _save(workspace: Workspace, rows: list[dict], path: Path) -> Fetched:
     if not (
         path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
     ):
-        check_output(workspace, path)
+        check_output(db, path)
         with replacing(path) as stream:
             stream.write(content)
     return Fetched(path, len(rows))

@@ -101,9 +101,11 @@ def save(
         "labels_each": "one" if predictor.calibration.thresholds is None else "several",
     }
     model = states.describe(snapshot, KIND, recipe.classifier, recipe.options, recipe.seed)
-    with workspace.writing() as corpus:
+    with workspace.writing(snapshot.corpus) as corpus:
         info["number"] = corpora.take_model_number(db, corpus.id)
-        model = states.save(workspace, snapshot, replace(model, info=info), _state(predictor))
+        model = states.save(
+            db, workspace.registry, corpus.id, replace(model, info=info), _state(predictor)
+        )
         arrays.write(db, "artifact", model.id, {_SEEN: seen})
         choose(workspace, model)
         artifacts.retire(db, [old.id for old in every(workspace)[KEPT:]])
@@ -128,7 +130,7 @@ def delete(workspace: Workspace, model: Artifact) -> None:
 
 
 def require_current(workspace: Workspace, model: Artifact) -> None:
-    if change := states.plugin_change(workspace, model):
+    if change := states.plugin_change(workspace.db, workspace.registry, model):
         raise PluginError(f"Model {number(model)} was trained with {change}. Run `evapp train`.")
 
 
@@ -207,7 +209,9 @@ def learned_from(workspace: Workspace, keys: Sequence[int]) -> str:
 
 def is_stale(workspace: Workspace, model: Artifact) -> bool:
     """Whether the labels, or a plugin that it rests on, have changed since it was trained."""
-    return bool(_behind(workspace, model) or states.plugin_change(workspace, model))
+    return bool(
+        _behind(workspace, model) or states.plugin_change(workspace.db, workspace.registry, model)
+    )
 
 
 def _behind(workspace: Workspace, model: Artifact) -> int:

@@ -27,7 +27,7 @@ from evapp.store.drafts import replacing
 def export_model(workspace: Workspace, model: Artifact, path: Path) -> None:
     if os.path.lexists(path):
         raise EvappError(f"{path} is already there. Remove it, or choose another name.")
-    check_output(workspace, path)
+    check_output(workspace.db, path)
     corpus = workspace.corpus()
     if corpus.settings.sorted_terms or not documents.count(workspace.db, corpus.id):
         content = _content(workspace, model)

@@ -32,7 +32,9 @@ def stored_ranking(
     catalogue.require_current(workspace, model)
     if not len(snapshot if rows is None else rows):
         return catalogue.load(workspace, model).rank(snapshot.view([]))
-    stored = partial(DocumentRows, workspace, snapshot, model.id, make, "Predicting")
+    stored = partial(
+        DocumentRows, workspace.db, workspace.monitor, snapshot, model.id, make, "Predicting"
+    )
     packed = snapshot.kept("predictions", stored, model.id).get(rows)
     ranking = Ranking(packed[:, 0].astype(np.int32), np.abs(packed[:, 1]), packed[:, 1] < 0)
     return as_labelled_now(ranking, Labels(workspace.db, snapshot.corpus.id))

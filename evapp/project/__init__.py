@@ -99,7 +99,8 @@ class Project(Querying, Queueing, Searching):
         """
         from evapp.ingest.public_corpora import fetch_corpus
 
-        return fetch_corpus(self._workspace, name, Path(folder), url, sha256)
+        db = self._workspace.db if self.exists() else None
+        return fetch_corpus(name, Path(folder), url, sha256, db, self._workspace.monitor)
 
     def remove(self, ids: OneOrMore, *, force: bool = False) -> int:
         """Remove documents for good, and wipe their text from the file.
@@ -116,7 +117,7 @@ class Project(Querying, Queueing, Searching):
             if not force:
                 require_unjudged(workspace.db, corpus.id, keys)
             learners = learned_from(workspace, keys)
-            removal.remove(workspace, corpus, keys)
+            removal.remove(workspace.db, corpus, keys, workspace.monitor)
         if learners:
             workspace.monitor.notice(learners)
         removal.wipe(workspace.db, workspace.monitor)
@@ -140,7 +141,9 @@ class Project(Querying, Queueing, Searching):
         from evapp.export import export
 
         target = _path(output) if isinstance(output, str | os.PathLike) else output
-        return export(self._workspace, target, format, where or "", predictions, decision_order)
+        with self._workspace.reading():
+            chosen = self._matching(where or "")
+            return export(self._workspace, target, format, chosen, predictions, decision_order)
 
     # Reading
 
@@ -572,7 +575,7 @@ class Project(Querying, Queueing, Searching):
         """
         from evapp.corpus.outputs import back_up
 
-        back_up(self._workspace, _path(path), force)
+        back_up(self._workspace.db, _path(path), force, self._workspace.monitor)
 
     def restore(self, path: PathLike) -> Path | None:
         """Put a backup in the project's place. Returns where the file that it replaces is kept."""

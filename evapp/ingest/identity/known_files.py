@@ -9,17 +9,17 @@ from functools import cached_property
 from pathlib import Path
 
 from evapp.api import Record
-from evapp.corpus.workspace import Workspace
 from evapp.store import documents, sources
+from evapp.store.database import Database
 from evapp.store.documents import Version
 
 
 class KnownFiles:
     """For one import. Each part is loaded only if the import needs it."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._corpus = workspace.find_corpus()
+    def __init__(self, db: Database | None, corpus: int) -> None:
+        """Without a `db`, the corpus is yet to be made."""
+        self._db, self._corpus = db, corpus
         self.skipped: dict[str, int] = {}
         """The files that needn't be read, each with its number of documents."""
         self._gone: dict[str, bool] = {}
@@ -37,14 +37,14 @@ class KnownFiles:
         """A file has been read to its end. Give no stamp if some of it was left out."""
         self._read[path] = stamp, records
 
-    def note_stored(self, corpus: int, paths: Iterable[str | None]) -> None:
+    def note_stored(self, db: Database, corpus: int, paths: Iterable[str | None]) -> None:
         """Call in the transaction that stores records, so that a rerun resumes after them."""
         batch = Counter(paths)
         self._stored.update(batch)
         stamps = {
             path: self._read[path] if self._is_stored(path) else (None, 0) for path in batch if path
         }
-        sources.set_stamps(self._workspace.db, corpus, stamps)
+        sources.set_stamps(db, corpus, stamps)
 
     def _is_stored(self, path: str) -> bool:
         return path in self._read and self._read[path][1] == self._stored[path]
@@ -63,22 +63,22 @@ class KnownFiles:
 
     def missing(self, folders: Sequence[Path]) -> list[str]:
         """The ids of documents whose file was in one of these folders, and no longer is."""
-        if not folders or not self._corpus:
+        if not folders or not self._db:
             return []
         within = tuple(os.path.join(folder, "") for folder in folders)  # noqa: PTH118
         unread = self._in_use.keys() - self.skipped.keys()
         gone = [path for path in unread if path.startswith(within) and self.has_gone(path)]
-        return sources.document_ids(self._workspace.db, self._corpus.id, gone) if gone else []
+        return sources.document_ids(self._db, self._corpus, gone) if gone else []
 
     @cached_property
     def whole_files(self) -> list[Version]:
-        return sources.whole_files(self._workspace.db, self._corpus.id) if self._corpus else []
+        return sources.whole_files(self._db, self._corpus) if self._db else []
 
     def _is_taken(self, id: str, digest: int) -> bool:
         """Not if its holder is this same text, from an export or from a file that has gone."""
-        if not self._corpus:
+        if not self._db:
             return False
-        holder = documents.versions(self._workspace.db, self._corpus.id, [id]).get(id)
+        holder = documents.versions(self._db, self._corpus, [id]).get(id)
         if holder is None:
             return False
         path = holder.source or ""
@@ -86,7 +86,7 @@ class KnownFiles:
 
     @cached_property
     def _in_use(self) -> dict[str, tuple[str | None, int]]:
-        return sources.in_use(self._workspace.db, self._corpus.id) if self._corpus else {}
+        return sources.in_use(self._db, self._corpus) if self._db else {}
 
     @cached_property
     def _by_path(self) -> dict[str | None, Version]:
