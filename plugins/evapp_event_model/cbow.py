@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evapp.api import Context, Documents, State, Tokens, ragged
-from evapp_event_model.corpus import commonest, sample, word_uses
+from evapp_event_model.training_text import commonest, sample, word_uses
 
 if TYPE_CHECKING:
     from gensim.models import Word2Vec

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import Context, Documents, State, Topic, UsageError, Vocabulary
-from evapp_event_model.corpus import commonest, sample, word_uses
+from evapp_event_model.training_text import commonest, sample, word_uses
 
 _WORDS_A_CLASS = 20
 """The fewest, on average: this is what shrinks the number of classes in a small corpus."""

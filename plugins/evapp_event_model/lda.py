@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from scipy.special import digamma
 
 from evapp.api import Context, State
-from evapp_event_model.corpus import commonest
 from evapp_event_model.event_model import cluster, membership
 from evapp_event_model.topic_model import BLOCK, TopicModel
+from evapp_event_model.training_text import commonest
 
 DOCUMENT_PRIOR = 0.15
 TOPIC_PRIOR = 0.02

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import Context, Documents, State, Topic, Vocabulary
-from evapp_event_model.corpus import sample, word_uses
+from evapp_event_model.training_text import sample, word_uses
 
 _MOST_DOCUMENTS = 20_000
 _MOST_COUNTS = 2_000_000

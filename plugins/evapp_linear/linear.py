@@ -10,11 +10,14 @@ from scipy.sparse import csr_array, issparse
 
 from evapp.api import Context, Examples, Learned, Matrix, State
 from evapp.api.matrices import unit
+from evapp_linear.svm import Machines
+from evapp_linear.validation import Validation
 from evapp_linear.weights import Features, Weights
 
 COSTS = (1.0, 0.2, 5.0)
 """Those that are tried. The first wins a tie."""
 STEPS = 30
+"""More than the blend takes: dense vectors and a high cost converge slowly."""
 
 
 @dataclass
@@ -22,10 +25,6 @@ class Linear:
     cost: float
 
     def fit(self, examples: Examples, context: Context) -> Learned:
-        # Predicting needs none of what training imports.
-        from evapp_linear.svm import Machines
-        from evapp_linear.validation import Validation
-
         features, validation = _features(examples.inputs), Validation.of(examples)
         # Dense vectors may all point much the same way: what counts is how they differ.
         centre = features.dense.mean(axis=0)

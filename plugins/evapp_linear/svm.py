@@ -1,4 +1,8 @@
-"""Trains support vector machines a group of labels at a time, on several cores."""
+"""Trains support vector machines a group of labels at a time, on several cores.
+
+Most documents are plainly no example of a label, and an SVM ignores those. So with many labels each
+group learns from a sample, and its work follows the number of its own examples.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +20,6 @@ from threadpoolctl import threadpool_limits
 
 from evapp.api import Cancelled
 from evapp.api.matrices import with_data
-from evapp_linear.sampling import sample_shares
 from evapp_linear.solver import Problem, solve
 from evapp_linear.validation import Member, Validation
 from evapp_linear.weights import Features, as_array, side_by_side
@@ -29,13 +32,24 @@ MOST_LABELS = 100
 MOST_CELLS = 30_000_000
 """Documents times labels. Beyond either, each group learns from a sample of the documents."""
 SAMPLED_GROUP = 16
-ROUGH_STEPS = 4
+"""Labels that share a sample. More would make it large, and fewer would make many."""
 STEPS = 18
+"""Of the solver: short of convergence, to save time."""
 WARM_STEPS = 10
+"""Enough for the last fit, which starts from a fold's."""
+ROUGH_STEPS = 4
+"""Enough to find the documents that a group might mistake for its own."""
 PRIOR_DOCUMENTS = 10
 """How many documents' worth of doubt goes into a label's feature frequencies."""
 PLAIN_SHARE = 0.2
 """The part of a feature's emphasis that doesn't depend on the label."""
+
+FEWEST_NEGATIVES = 1000
+NEGATIVES_AN_EXAMPLE = 2
+"""The size of a group's sample, beside its own examples."""
+EVEN_SHARE = 0.1
+"""Of the mean loss, added to every document's, as a first fit can overlook any of them."""
+_SCALING_ROUNDS = 8
 
 
 class _Fold:
@@ -194,3 +208,29 @@ def _emphasis(
 
 def _threads() -> int:
     return min(os.cpu_count() or 1, MOST_THREADS)
+
+
+def sample_shares(
+    targets: np.ndarray, roughly: Callable[[np.ndarray], np.ndarray], random: np.random.Generator
+) -> np.ndarray:
+    """How many documents each one stands for; 0 if it is left out.
+
+    Examples stand for themselves. The rest are drawn by their loss under a first, rough fit:
+    `roughly` takes shares to learn from, and gives every document's scores.
+    """
+    negative = ~targets.any(axis=1)
+    wanted = max(FEWEST_NEGATIVES, NEGATIVES_AN_EXAMPLE * int((~negative).sum()))
+    shares = np.ones(len(targets), np.float32)
+    if 3 * wanted < 2 * negative.sum():  # or the first fit would cost more than it saves
+        shares[negative] = _draw(np.ones(negative.sum()), wanted // 2, random)
+        loss = np.square((1 + roughly(shares)).clip(min=0)).sum(axis=1)[negative]
+        shares[negative] = _draw(loss + (EVEN_SHARE * loss.mean() or 1), wanted, random)
+    return shares
+
+
+def _draw(weights: np.ndarray, wanted: int, random: np.random.Generator) -> np.ndarray:
+    """Importance sampling: about so many get the inverse of their chance, and the rest get 0."""
+    chances = weights / weights.sum()
+    for _ in range(_SCALING_ROUNDS):  # what the certain ones can't use goes to the others
+        chances = (chances * (wanted / chances.sum())).clip(max=1)
+    return (random.random(len(chances)) < chances) / chances

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from evapp.api import Examples
 from evapp_linear.weights import Features, Weights
 
 PRIOR_STRENGTH = 20.0
+"""How firmly the shares keep to their prior. A few dozen examples alone would mislead them."""
 LEAST_SHARE = 0.01
 
 
@@ -57,6 +56,10 @@ def choose_shares(
 
     `prior` is in units of each member's spread, and rules when there are few examples.
     """
+    # These are slow to import, and predicting needs neither.
+    from scipy.optimize import minimize
+    from scipy.special import log_softmax
+
     spreads = np.array([scores.std(axis=1).mean() for scores in held_out]).clip(min=1e-6)
     standard = np.stack([scores / spread for scores, spread in zip(held_out, spreads, strict=True)])
 

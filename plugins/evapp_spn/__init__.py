@@ -28,7 +28,7 @@ def evapp_classifiers() -> list[Spec]:
         Spec(
             "spn",
             "Semantic Perceptron Net: a readable tree of keywords and contexts for each label",
-            "evapp_spn.classifier:SemanticPerceptronNet",
+            "evapp_spn.spn:SemanticPerceptronNet",
             options=options,
             traits=(Trait.DOCUMENTS, Trait.TOPICS, Trait.EXPLAINS),
         )

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 from numpy import ndarray
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import coo_array, csr_array
 
-from evapp.api import Tokens
-from evapp_spn.windows import near_pairs
+from evapp.api import Tokens, ragged
 
 CONTEXT_WORDS = 10
 # Below these, chance would make rare words look perfectly correlated.
 LEAST_SHARED_DOCUMENTS = 2
 LEAST_MEETINGS = 2
 LEAST_CONTEXT_WORDS = 5
+
+REACH = 5
+"""Two words are near if they are at most this far apart. Stop words count towards the distance."""
+BLOCK_TOKENS = 100_000
 
 
 def cooccurrence(holds: csr_array) -> coo_array:
@@ -52,3 +56,20 @@ def cosines(vectors: csr_array) -> coo_array:
     pairs = products.tocoo()
     pairs.data /= lengths[pairs.row] * lengths[pairs.col]
     return pairs
+
+
+def near_pairs(
+    tokens: Tokens, is_keyword: ndarray, is_context: ndarray
+) -> tuple[ndarray, ndarray, ndarray]:
+    """The document, the keyword and the other term, for each two tokens that are near."""
+    rows = ragged.row_of_each(tokens)
+    # Gaps around the documents keep a window from reaching into the next one.
+    line = np.full(len(rows) + REACH * (len(tokens.offsets) + 1) + 1, -1, dtype=np.int32)
+    starts = np.arange(len(rows)) + REACH * rows
+    line[starts + REACH] = np.where(is_context[tokens.ids], tokens.ids, -1)
+    centres = np.flatnonzero(is_keyword[tokens.ids])
+    keywords = tokens.ids[centres]
+    around = sliding_window_view(line, 2 * REACH + 1)[starts[centres]]
+    found = np.flatnonzero((around >= 0) & (around != keywords[:, None]))
+    centre = found // around.shape[1]
+    return rows[centres][centre], keywords[centre], around.ravel()[found]

@@ -11,8 +11,8 @@ from scipy.sparse import csc_array, csr_array, vstack
 
 from evapp.api import Documents, Tokens, ragged
 from evapp.api.matrices import smoothed_idf
+from evapp_spn.correlations import BLOCK_TOKENS, near_pairs
 from evapp_spn.tree import Tree
-from evapp_spn.windows import BLOCK_TOKENS, near_pairs
 
 ROW_LENGTH = 2.0
 

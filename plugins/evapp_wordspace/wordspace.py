@@ -1,17 +1,20 @@
-"""A document is the weighted mean of its words, blended with the documents nearest to it."""
+"""A document is the weighted mean of its words, blended with the documents nearest to it.
+
+Neighbours are sought among a bounded sample, the anchors, and not in the whole corpus. So a
+million documents cost no more each than a thousand, and an unseen one is treated like the rest.
+"""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import Context, Documents, State
-from evapp.api.matrices import lengths, unit
-from evapp_wordspace.algebra import POWER_ITERATIONS, truncated_svd
-from evapp_wordspace.anchors import MOST_ANCHORS, neighbourhood
+from evapp.api.matrices import NEGLIGIBLE, lengths, unit
 from evapp_wordspace.words import choose_terms, place_words, weigh
 
 MOST_DOCUMENTS = 20_000
@@ -23,6 +26,14 @@ BROAD_DIRECTIONS = 16
 """The strongest directions count alike, lest one or two drown the rest. Later ones fade."""
 OWN_SHARE = 0.5
 """What a document's own words count for, beside 1 for its neighbourhood."""
+
+MOST_ANCHORS = 2048
+BLOCK = 512
+"""Documents compared at once: their likenesses to the anchors fit the processor's cache."""
+
+POWER_ITERATIONS = 3
+SPARE_DIRECTIONS = 8
+"""Directions found beyond those wanted, which makes the last wanted ones accurate."""
 
 
 @dataclass
@@ -104,3 +115,46 @@ def _mean_of_words(weighted: csr_array, words: np.ndarray) -> np.ndarray:
 def _centred(vectors: np.ndarray, centre: np.ndarray) -> np.ndarray:
     """Without what all documents share. One that has no known word stays empty."""
     return unit(vectors - centre * (lengths(vectors) > 0))
+
+
+def neighbourhood(
+    vectors: np.ndarray, anchors: np.ndarray, values: np.ndarray, neighbours: int
+) -> np.ndarray:
+    """For each vector, the mean direction of the `values` of its nearest anchors."""
+    nearest = np.empty((len(vectors), neighbours), np.int32)
+    likeness = np.empty(nearest.shape, np.float32)
+    for start in range(0, len(vectors), BLOCK):
+        block = slice(start, start + BLOCK)
+        cosines = vectors[block] @ anchors.T
+        nearest[block] = np.argpartition(cosines, -neighbours, axis=1)[:, -neighbours:]
+        likeness[block] = np.take_along_axis(cosines, nearest[block], axis=1)
+    starts = np.arange(len(vectors) + 1) * neighbours
+    links = (likeness.clip(min=0).ravel(), nearest.ravel(), starts)
+    return unit(csr_array(links, shape=(len(vectors), len(anchors))) @ values)
+
+
+def truncated_svd(
+    matrix: csr_array, rank: int, random: np.random.Generator, tick: Callable[[int], None]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The top left singular vectors and their values: fewer, if the matrix has a lower rank.
+
+    This is Halko, Martinsson and Tropp's randomised subspace iteration. scikit-learn has it, but
+    takes a second to import.
+    """
+    basis = random.standard_normal((matrix.shape[0], rank + SPARE_DIRECTIONS), dtype=np.float32)
+    for iteration in range(POWER_ITERATIONS):
+        tick(iteration)
+        basis = matrix @ (matrix.T @ basis)
+        axes, spread = _principal_axes(basis)
+        basis = basis @ (axes / spread)
+    axes, spread = _principal_axes(matrix.T @ basis)
+    return basis @ axes[:, :rank], spread[:rank]
+
+
+def _principal_axes(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Right singular vectors and values, largest first, by way of the small Gram matrix."""
+    precise = tall.astype(np.float64)
+    squares, axes = np.linalg.eigh(precise.T @ precise)
+    spread = np.sqrt(squares.clip(min=0))
+    kept = np.flatnonzero(spread > NEGLIGIBLE * spread[-1])[::-1]
+    return axes[:, kept].astype(np.float32), spread[kept].astype(np.float32)

@@ -5,11 +5,10 @@ from sklearn.naive_bayes import MultinomialNB
 
 from evapp.api import Cancelled
 from evapp.api.matrices import unit
-from evapp_linear import sampling, svm, weights
-from evapp_linear.bayes import SMOOTHING, fit_bayes
-from evapp_linear.neighbours import closeness
+from evapp_linear import svm, weights
+from evapp_linear.blend import closeness
+from evapp_linear.naive_bayes import SMOOTHING, fit_bayes, learn_from_pool
 from evapp_linear.solver import BIAS_FEATURE, Problem, solve
-from evapp_linear.unlabelled import learn_from_pool
 from evapp_linear.validation import Validation, choose_shares
 from evapp_linear.weights import Features
 
@@ -84,7 +83,7 @@ def test_sampling_and_pruning_for_many_labels_cost_little_accuracy(monkeypatch):
     *whole, _ = accuracy()
     monkeypatch.setattr(svm, "MOST_LABELS", 0)
     monkeypatch.setattr(svm, "SAMPLED_GROUP", 4)
-    monkeypatch.setattr(sampling, "FEWEST_NEGATIVES", 1000)
+    monkeypatch.setattr(svm, "FEWEST_NEGATIVES", 1000)
     monkeypatch.setattr(weights, "MOST_WEIGHTS", 0)
     monkeypatch.setattr(weights, "FEWEST_WEIGHTS_A_LABEL", 70)
     *lean, kept = accuracy()
@@ -110,7 +109,7 @@ def test_work_follows_the_examples_and_not_documents_times_labels(monkeypatch):
 def test_a_sample_keeps_the_examples_and_their_rivals_and_stands_for_all():
     targets, scores = np.zeros((20_000, 2), bool), np.full((20_000, 2), -1.5)
     targets[:50, 0], scores[50:150, 1] = True, 0
-    shares = sampling.sample_shares(targets, lambda _: scores, np.random.default_rng(0))
+    shares = svm.sample_shares(targets, lambda _: scores, np.random.default_rng(0))
     assert (shares[:150] == 1).all()
     assert np.count_nonzero(shares) < 1200
     assert shares.sum() == pytest.approx(20_000, rel=0.1)

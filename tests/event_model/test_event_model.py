@@ -13,7 +13,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 
 import evapp
 from conftest import SAMPLES
-from evapp_event_model import corpus, lda
+from evapp_event_model import lda, training_text
 from evapp_event_model.cbow import LONGEST_SENTENCE
 from evapp_event_model.event_model import rescale
 
@@ -167,7 +167,7 @@ def test_indexing_again_learns_the_new_words(two_subjects):
 
 
 def test_a_large_corpus_is_learned_from_a_sample(two_subjects, monkeypatch):
-    monkeypatch.setattr(corpus, "MOST_TOKENS", 24)
+    monkeypatch.setattr(training_text, "MOST_TOKENS", 24)
     two_subjects.add([text_of([f"lone{letter}"], 12, 0) for letter in "bcdfghjklmnpqrtvwxz"])
     learned = two_subjects.topics(using="lda", words=None)[0].words
     assert 2 <= len(learned) <= 12

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_array, csr_array
 
 from evapp.api import Tokens
-from evapp_spn import correlations, groups, thesaurus, windows
+from evapp_spn import correlations, thesaurus, tree
 
 
 def tokens_of(documents):
@@ -28,7 +28,7 @@ def test_near_pairs_are_those_within_five_words_in_one_document(documents):
         for other in document[max(0, place - 5) : place + 6]
         if is_keyword[keyword] and is_context[other] and other != keyword
     ]
-    found = windows.near_pairs(tokens_of(documents), is_keyword, is_context)
+    found = correlations.near_pairs(tokens_of(documents), is_keyword, is_context)
     assert list(zip(*found, strict=True)) == expected
 
 
@@ -55,7 +55,7 @@ def test_context_correlation_is_a_cosine():
 
 
 def test_information_rewards_terms_that_are_frequent_and_exclusive():
-    values = groups.information(csr_array([[0.6, 0.5, 0.2], [0.2, 0.5, 0]])).toarray()
+    values = tree.information(csr_array([[0.6, 0.5, 0.2], [0.2, 0.5, 0]])).toarray()
     assert values == pytest.approx(np.array([[0.6 * (0.75 - 0.5), 0, 0.2 * 0.5], [0, 0, 0]]))
 
 
@@ -63,7 +63,7 @@ def test_a_link_is_the_highest_correlation_that_passes_its_own_threshold():
     def measure(first, second):
         return coo_array([[0, first, second], [first, 0, 0], [second, 0, 0]])
 
-    links = groups.link([(measure(0.5, 0.2), 0.4), (measure(0.8, 0.6), 0.7)], 3)
+    links = tree.link([(measure(0.5, 0.2), 0.4), (measure(0.8, 0.6), 0.7)], 3)
     assert links[0] == pytest.approx([1, 0.8, 0])
 
 
@@ -72,7 +72,7 @@ def test_the_best_group_takes_its_terms_from_the_others():
     for first, second, strength in [(0, 1, 0.8), (1, 2, 0.5), (2, 3, 1)]:
         links[first, second] = links[second, first] = strength
     # Term 1's group is worth 3.2 + 3 + 1. Without term 2, term 3's falls below term 4's.
-    order, nodes = groups.choose_groups(links, np.array([4, 3, 2, 1, 1.5, 1e-9]))
+    order, nodes = tree.choose_groups(links, np.array([4, 3, 2, 1, 1.5, 1e-9]))
     assert order.tolist() == [1, 0, 2, 4, 3]
     assert nodes.tolist() == [0, 0, 0, 1, 2]
 

@@ -7,10 +7,10 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.sparse import csr_array
 
-from evapp_spn import expert, training
+from evapp_spn import expert
 from evapp_spn.descent import Error, positive_weight
 from evapp_spn.features import Inputs
-from evapp_spn.net import Batch, Net, Weights
+from evapp_spn.net import STIFFNESS, Batch, Net, Weights, objective, resting, train, trim, unflatten
 from evapp_spn.tree import Tree
 
 TREE = Tree(
@@ -63,10 +63,10 @@ def test_local_gradient_matches_finite_differences(seed):
     flat = random.uniform(0.1, 3, sum(SIZES))
 
     def loss(flat):
-        pull = np.repeat(training.STIFFNESS, SIZES) @ (flat - training.resting(TREE)) ** 2
-        return squared_error(margins(training.unflatten(flat, SIZES), inputs), truth, 2.5) + pull
+        pull = np.repeat(STIFFNESS, SIZES) @ (flat - resting(TREE)) ** 2
+        return squared_error(margins(unflatten(flat, SIZES), inputs), truth, 2.5) + pull
 
-    gradient = training.objective(TREE, inputs, Error(truth, 2.5))
+    gradient = objective(TREE, inputs, Error(truth, 2.5))
     assert gradient(flat) == pytest.approx(approx_fprime(flat, loss, 1e-7), abs=1e-3)
 
 
@@ -98,11 +98,11 @@ def test_weights_stay_positive_when_the_evidence_is_against_a_keyword():
     inputs = random_inputs(np.random.default_rng(1), 300)
     values = inputs.values.toarray()
     truth = (values[:, 0] > 0) & (values[:, 2] == 0)
-    net = training.train(TREE, inputs, truth, balance=1)
+    net = train(TREE, inputs, truth, balance=1)
     for weights in (net.weights.nodes, net.weights.keywords, net.weights.contexts):
         assert weights.min() > 0
     assert net.weights.keywords[2] < 1e-3 < 0.5 < net.weights.keywords[0]
-    assert 12 not in training.trim(net).tree.keywords
+    assert 12 not in trim(net).tree.keywords
 
 
 def test_trimming_rewires_what_is_left():
@@ -113,7 +113,7 @@ def test_trimming_rewires_what_is_left():
         contexts=np.array([1e-6, 0.9, 0.4, 0.6]),
         threshold=np.array([1.0]),
     )
-    trimmed = training.trim(Net(TREE, weights))
+    trimmed = trim(Net(TREE, weights))
     assert trimmed.tree.keywords.tolist() == [10, 13, 14]
     assert trimmed.tree.contexts.tolist() == [21, 22]
     inputs = random_inputs(np.random.default_rng(2), 20)

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from evapp.testing import check_classifier
-from evapp_spn import classifier
+from evapp_spn import spn
 
 FILLER = "it was then that they had been there with all of them"
 TRAIN = ("train", "--classifier", "spn")
@@ -94,9 +94,9 @@ def test_several_labels_a_document(commodities, run, predict, option):
 def test_too_many_examples_are_sampled_without_losing_a_label(
     commodities, run, predict, monkeypatch
 ):
-    monkeypatch.setattr(classifier, "MOST_EXAMPLES", 1)
-    monkeypatch.setattr(classifier, "LEAST_A_LABEL", 12)
-    monkeypatch.setattr(classifier, "MOST_HELD_OUT_SCORES", 60)
+    monkeypatch.setattr(spn, "MOST_EXAMPLES", 1)
+    monkeypatch.setattr(spn, "LEAST_A_LABEL", 12)
+    monkeypatch.setattr(spn, "MOST_HELD_OUT_SCORES", 60)
     run(*TRAIN)
     assert labels_of(predict(["wheat bread flour", "crude barrels"])) == [
         ["grain", "wheat"],

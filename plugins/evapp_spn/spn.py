@@ -11,13 +11,12 @@ from numpy import ndarray
 from scipy.sparse import csr_array
 
 from evapp.api import Context, Documents, Evidence, Examples, Learned, State, Topic, Vocabulary
-from evapp_spn import describe, expert, thesaurus, training
+from evapp_spn import expert, thesaurus
 from evapp_spn.expert import Expert
 from evapp_spn.features import Features, term_weights
-from evapp_spn.groups import Grower
-from evapp_spn.model import Model
-from evapp_spn.net import Batch, Net
-from evapp_spn.tree import Tree
+from evapp_spn.model import Model, explain, topics
+from evapp_spn.net import Batch, Net, train, trim
+from evapp_spn.tree import Grower, Tree
 
 LOCAL_BALANCE = {"equal": 1.0, "mild": 0.6}
 # The local nets' margins already lean towards rare topics.
@@ -73,12 +72,12 @@ class SemanticPerceptronNet:
         return Model.from_state(state).scores(inputs)
 
     def topics(self, state: State, vocabulary: Vocabulary, labels: Sequence[str]) -> list[Topic]:
-        return describe.topics(Model.from_state(state), vocabulary.words, labels)
+        return topics(Model.from_state(state), vocabulary.words, labels)
 
     def explain(
         self, state: State, inputs: Documents, columns: Sequence[int]
     ) -> list[list[Evidence]]:
-        return describe.explain(Model.from_state(state), inputs, columns)
+        return explain(Model.from_state(state), inputs, columns)
 
     def _grow(
         self, documents: Documents, targets: csr_array, held: list[ndarray], context: Context
@@ -106,9 +105,9 @@ class SemanticPerceptronNet:
         unseen = np.empty(len(truth))
         for tree, out in zip(trees, held, strict=True):
             inputs, rows = features.of(tree), np.flatnonzero(~out)
-            net = training.train(tree, inputs.take(rows), truth[rows], LOCAL_BALANCE[self.balance])
+            net = train(tree, inputs.take(rows), truth[rows], LOCAL_BALANCE[self.balance])
             unseen[out] = Batch(tree, inputs.take(np.flatnonzero(out))).forward(net.weights).margins
-        return training.trim(net), unseen
+        return trim(net), unseen
 
     def _arbitrate(
         self, margins: ndarray, truth: ndarray, folds: ndarray, context: Context

@@ -1,7 +1,8 @@
-"""Learns from unlabelled documents too, which matters when labels are few.
+"""Multinomial naive Bayes on the sparse features, whose errors differ from an SVM's.
 
-A teacher guesses their labels from their likeness to the labelled ones. Naive Bayes then learns
-from the guesses, and so gets weights for the many words that no labelled document has.
+While labels are few it learns from a pool of unlabelled documents too. A teacher guesses their
+labels from their likeness to the labelled ones, which gives weights to the many words that no
+labelled document has.
 """
 
 from __future__ import annotations
@@ -15,28 +16,50 @@ from scipy.sparse import csr_array
 from evapp.api import Documents, Examples
 from evapp.api.likeness import Ridge, Vectors, likeness
 from evapp.api.matrices import softmax, unit
-from evapp_linear.bayes import log_frequencies
 from evapp_linear.weights import Features, Weights
 
-MOST_EXAMPLES = 1500
+SMOOTHING = 0.01
+"""Added to each feature's mass. Small, since a whole document's features are about 1 long."""
+
+FEW_EXAMPLES = 1500
 MOST_LABELS = 200
+"""Beyond either, the unlabelled documents add too little for what they cost."""
 MOST_DOCUMENTS = 12_000
 MOST_COUNTS = 2_000_000
 """Bounds on the pool: its documents, and their distinct words in all."""
 COMPARED_AT_ONCE = 2000
+"""Bounds the memory that comparing the pool with the examples takes."""
 TEMPERATURE = 0.07
 """A lead of this much in the teacher's scores makes a guess e times as likely."""
 BALANCE = 0.5
 """How far the guesses' shares are pulled towards the labels' shares, from 0 to 1."""
 BALANCING_ROUNDS = 5
 EXAMPLE_WEIGHT = 5.0
-SMOOTHING = 0.03
+"""What a labelled document counts for, beside 1 for a guess."""
+POOL_SMOOTHING = 0.03
+"""More than SMOOTHING, as guesses are less sure than labels."""
+
+
+def fit_bayes(features: Features, targets: csr_array) -> Weights:
+    mass = (targets.T.astype(np.float32).tocsr() @ features.sparse).toarray()
+    weights = np.ascontiguousarray(_log_frequencies(mass.T, SMOOTHING))
+    unused = np.zeros((features.dense.shape[1], len(mass)), np.float32)
+    return Weights(weights, unused, np.zeros(len(mass), np.float32))
+
+
+def _log_frequencies(mass: np.ndarray, smoothing: float) -> np.ndarray:
+    """Each feature's log frequency in each label, less its mean over the labels. Works in place."""
+    mass += smoothing
+    mass /= mass.sum(axis=0)
+    weights = np.log(mass, out=mass)
+    weights -= weights.mean(axis=1, keepdims=True)
+    return weights
 
 
 def sample_pool(examples: Examples, seed: int = 0) -> Documents:
     """The unlabelled documents to learn from: none, if they would add little."""
     unlabelled, (labelled, labels) = examples.unlabelled, examples.targets.shape
-    if examples.multi or labels > MOST_LABELS or labelled > min(MOST_EXAMPLES, len(unlabelled)):
+    if examples.multi or labels > MOST_LABELS or labelled > min(FEW_EXAMPLES, len(unlabelled)):
         return unlabelled.subset([])
     distinct_words = max(examples.inputs.counts.nnz / labelled, 1)
     size = int(np.clip(MOST_COUNTS / distinct_words, labelled, MOST_DOCUMENTS))
@@ -59,7 +82,7 @@ def learn_from_pool(
         taught = teacher.targets[rows]
         guesses = _balanced(to_examples @ _coefficients(teacher, rows), taught.sum(axis=0) + 1)
         mass = unknown.words.T @ guesses + EXAMPLE_WEIGHT * (known.words[rows].T @ taught)
-        weights = log_frequencies(mass, SMOOTHING)
+        weights = _log_frequencies(mass, POOL_SMOOTHING)
         # On the scale of other members, whose best label scores about 1.
         weights /= max((pool.sparse @ weights).max(axis=1).mean(), 1e-6)
         return Weights(weights, unused, np.zeros(targets.shape[1], np.float32))
