@@ -2,29 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from evapp.active.lesson import Known, Lesson, affordable, draw_lesson
-from evapp.active.quick_model import Candidates, QuickModel
-from evapp.active.sample import Sample
+from evapp import defaults
+from evapp.active.learner import CandidatePool, Learner
 from evapp.active.shortlist import shortlist
 from evapp.api import Trait
+from evapp.api.matrices import turns_by_rarity
+from evapp.corpus.near_duplicates import duplicate_groups
 from evapp.corpus.representations import LearningContext
 from evapp.corpus.snapshot import Snapshot
+from evapp.corpus.views import View
 from evapp.corpus.workspace import Workspace
+from evapp.models.probabilities import NONE
+from evapp.models.recipes import Recipe
+from evapp.models.training_set import Labelled, label_matrix
 from evapp.store import documents
 
 KIND = "strategy"
-DEFAULT = "informative"
-SCREENING = "likeliest"
+# These bounds keep a batch to about a second. Long documents meet the one on tokens first.
 MOST_CANDIDATES = 4000
+MOST_EXAMPLES = 1500
+MOST_TOKENS = 4_000_000
+FEWEST_DOCUMENTS = 200
+LATEST = 50
+"""The latest decisions always count, so that the queue answers to them at once."""
+COPY_SIMILARITY = 0.9
+"""Stricter than elsewhere: short texts that differ in one word often differ in their label."""
 _BACKGROUND = 500
-"""Documents beside the examples from which a model learns which words are common."""
+"""Documents beside the examples from which to learn which words are common."""
 _CLOSING_ONE_IN = 5
+
+
+class Answers(NamedTuple):
+    """Reviewed documents, in the order that they were decided."""
+
+    rows: np.ndarray
+    labels: Sequence[tuple[int, ...]]
+    multi: bool
+
+
+class Choice(NamedTuple):
+    rows: np.ndarray
+    learner: Learner
+    copies_of_finds: np.ndarray
+    """In screening, the candidates that repeat a relevant document."""
 
 
 @dataclass(frozen=True)
@@ -33,83 +59,112 @@ class Queue:
 
     workspace: Workspace
     snapshot: Snapshot
+    recipe: Recipe
+    """The classifier, and the seed."""
     find: int | None = None
     """The id of a label to screen for."""
     strategy: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
-    using: str | None = None
-    seed: int = 0
+    """The strategy's."""
 
-    def choose(
-        self, known: Known, available: np.ndarray, count: int
-    ) -> tuple[np.ndarray, QuickModel]:
-        """Some of the rows that a mask allows, and a model that can score those with words.
+    def choose(self, answers: Answers, available: np.ndarray, count: int) -> Choice:
+        """Some of the rows that a mask allows.
 
         Copies come after all the rest, but for a few copies of finds, and empty documents last.
         """
-        random = np.random.default_rng([self.seed, len(known.rows)])
-        lesson = draw_lesson(self.snapshot, known, self.find, random)
-        name = self.strategy or (DEFAULT if lesson.sought is None else SCREENING)
+        random = np.random.default_rng([self.recipe.seed, len(answers.rows)])
+        examples = self._examples(answers, random)
+        relevant = np.array([self.find in labels for labels in examples.labels], bool)
+        usual = defaults.SCREENING_STRATEGY if relevant.any() else defaults.STRATEGY
+        name = self.strategy or usual
         worded = self.snapshot.lengths > 0
-        rows = self._gather(name, lesson, np.flatnonzero(available & worded), count, random)
-        model = self._model(lesson, rows)
-        distinct = rows[~self._are_copies(model, known, rows)]
-        pool = Candidates(model, distinct, self.snapshot.view(distinct))
-        closing = copies_of_finds(model, rows)[: max(count // _CLOSING_ONE_IN, 1)]
+        shuffled = random.permutation(np.flatnonzero(available & worded))
+        rows = self._few(shuffled, MOST_CANDIDATES, 2 * count)
+        traits = self.workspace.registry.spec(KIND, name).traits
+        if len(rows) < len(shuffled) and relevant.any() and Trait.SHORTLIST in traits:
+            best = shortlist(
+                self.workspace,
+                self.snapshot,
+                self.recipe.using,
+                examples.rows,
+                relevant,
+                shuffled,
+                len(rows),
+            )
+            rows = random.permutation(self._few(best, MOST_CANDIDATES, 2 * count))
+
+        learner, groups = self._learner(examples, rows)
+        known_groups = learner.training_set.groups
+        distinct = np.zeros(len(rows), bool)
+        distinct[np.unique(groups, return_index=True)[1]] = True
+        distinct &= ~np.isin(groups, known_groups)
+        distinct &= ~self._repeat(rows, np.setdiff1d(answers.rows, examples.rows))
+        # These teach nothing, but recall counts them, so a few close each batch.
+        copies_of_finds = rows[np.isin(groups, known_groups[relevant])]
+        closing = copies_of_finds[: max(count // _CLOSING_ONE_IN, 1)]
+
+        pool = CandidatePool(learner, np.flatnonzero(distinct))
         picks = self._ask(name, pool, min(count - len(closing), len(pool)), random)
-        chosen = np.concatenate([distinct[picks], closing])
+        chosen = np.concatenate([rows[distinct][picks], closing])
         rest = rows[~np.isin(rows, chosen)], np.flatnonzero(available & ~worded)
-        return np.concatenate([chosen, *rest])[:count], model
+        return Choice(np.concatenate([chosen, *rest])[:count], learner, copies_of_finds)
 
-    def model_for(self, known: Known, rows: np.ndarray) -> QuickModel:
-        """A model that can score rows that were chosen some other way."""
-        random = np.random.default_rng([self.seed, len(known.rows)])
-        lesson = draw_lesson(self.snapshot, known, self.find, random)
-        background = random.permutation(len(self.snapshot))
-        return self._model(lesson, rows, self._few(background, _BACKGROUND))
+    def learner_for(self, answers: Answers, rows: np.ndarray) -> Learner:
+        """To guess at rows that were chosen some other way."""
+        random = np.random.default_rng([self.recipe.seed, len(answers.rows)])
+        examples = self._examples(answers, random)
+        others = np.setdiff1d(np.flatnonzero(self.snapshot.lengths), answers.rows)
+        background = self._few(random.permutation(others), _BACKGROUND)
+        return self._learner(examples, np.union1d(rows, background))[0]
 
-    def _gather(
-        self, name: str, lesson: Lesson, rows: np.ndarray, count: int, random: np.random.Generator
-    ) -> np.ndarray:
-        shuffled = random.permutation(rows)
-        fewest = 2 * count
-        sample = self._few(shuffled, MOST_CANDIDATES, fewest)
-        wants_shortlist = Trait.SHORTLIST in self.workspace.registry.spec(KIND, name).traits
-        if len(sample) == len(rows) or lesson.sought is None or not wants_shortlist:
-            return sample
-        model = self._model(lesson, sample[:_BACKGROUND])
-        sought = lesson.labels[lesson.sought]
-        best = shortlist(
-            self.workspace, self.snapshot, model, sought, shuffled, self.using, len(sample)
-        )
-        return random.permutation(self._few(best, MOST_CANDIDATES, fewest))
+    def _examples(self, answers: Answers, random: np.random.Generator) -> Answers:
+        """As many as can be learned from quickly. The commonest labels give up theirs first."""
+        multi = answers.multi and self.find is None
+        if self.find is None:
+            labels = [(ids if multi else ids[:1]) or (NONE,) for ids in answers.labels]
+        else:
+            labels = [(self.find if self.find in ids else NONE,) for ids in answers.labels]
+        turns = turns_by_rarity(label_matrix(labels)[1], random)
+        turns[-LATEST:] = 0
+        order = np.argsort(turns, kind="stable")
+        order = order[self.snapshot.sizes[answers.rows[order]] > 0]
+        rows = self._few(answers.rows[order], MOST_EXAMPLES)
+        return Answers(rows, [labels[place] for place in order[: len(rows)].tolist()], multi)
 
     def _few(self, rows: np.ndarray, most: int, fewest: int = 0) -> np.ndarray:
-        return rows[: max(affordable(self.snapshot, rows, most), fewest)]
+        """As many of these rows, from the first, as can be read in a moment."""
+        within = int(self.snapshot.sizes[rows[:most]].cumsum().searchsorted(MOST_TOKENS, "right"))
+        return rows[: max(within, FEWEST_DOCUMENTS, fewest)]
 
-    def _model(self, lesson: Lesson, *rows: np.ndarray) -> QuickModel:
-        everything = np.concatenate([lesson.rows, *rows])
-        if not len(everything):  # every document is empty
-            everything = np.arange(1)
-        return QuickModel(Sample.of(self.workspace, self.snapshot, everything, self.using), lesson)
+    def _learner(self, examples: Answers, rows: np.ndarray) -> tuple[Learner, np.ndarray]:
+        """It comes with a number for each of the rows, which its copies share."""
+        everything = np.union1d(examples.rows, rows)
 
-    def _are_copies(self, model: QuickModel, known: Known, rows: np.ndarray) -> np.ndarray:
-        """Which rows repeat an earlier row or a labelled document."""
-        groups = model.sample.groups(rows)
-        copies = np.ones(len(rows), bool)
-        copies[np.unique(groups, return_index=True)[1]] = False
-        copies |= np.isin(groups, model.sample.groups(model.lesson.rows))
-        # Labelled documents outside the lesson aren't read, so only their exact copies show.
-        unread = np.setdiff1d(known.rows, model.lesson.rows, assume_unique=True)
-        if len(unread):
-            copies |= np.isin(self._digests(rows), self._digests(unread))
-        return copies
+        def read() -> tuple[View, np.ndarray]:
+            view = self.snapshot.view(everything)
+            groups = duplicate_groups(view, COPY_SIMILARITY)
+            view.counts  # noqa: B018 - counted once, for every subset
+            return view, groups
 
-    def _digests(self, rows: np.ndarray) -> list[int]:
-        return documents.digests(self.snapshot.db, self.snapshot.keys_of(rows))
+        # In a small corpus the rows are the same from one batch to the next.
+        view, groups = self.snapshot.kept("queue", read, everything.tobytes())
+        known, unknown = everything.searchsorted(examples.rows), everything.searchsorted(rows)
+        labels, targets = label_matrix(examples.labels)
+        training_set = Labelled(view.subset(known), labels, targets, examples.multi, groups[known])
+        ids = labels.tolist()
+        sought = ids.index(self.find) if self.find in ids else None
+        learner = Learner(self.workspace, self.recipe, training_set, view.subset(unknown), sought)
+        return learner, groups[unknown]
+
+    def _repeat(self, rows: np.ndarray, unread: np.ndarray) -> np.ndarray:
+        """Labelled documents beyond the training set aren't read, so only exact copies show."""
+        if not len(unread):
+            return np.zeros(len(rows), bool)
+        db, keys = self.snapshot.db, self.snapshot.keys_of
+        return np.isin(documents.digests(db, keys(rows)), documents.digests(db, keys(unread)))
 
     def _ask(
-        self, name: str, pool: Candidates, count: int, random: np.random.Generator
+        self, name: str, pool: CandidatePool, count: int, random: np.random.Generator
     ) -> np.ndarray:
         registry = self.workspace.registry
         strategy = registry.create(KIND, name, registry.options(KIND, name, self.options))
@@ -117,20 +172,7 @@ class Queue:
             return np.zeros(0, int)
         context = LearningContext(self.workspace, int(random.integers(2**31)))
         with registry.blame(KIND, name):
-            return checked_choice(strategy.choose(pool, count, context), len(pool), count)
-
-
-def copies_of_finds(model: QuickModel, rows: np.ndarray) -> np.ndarray:
-    """They teach nothing, but recall counts them, so a few close each batch of a screening."""
-    lesson, groups = model.lesson, model.sample.groups
-    if lesson.sought is None:
-        return rows[:0]
-    return rows[np.isin(groups(rows), groups(lesson.rows[lesson.targets[:, lesson.sought]]))]
-
-
-def checked_choice(choice: Any, candidates: int, count: int) -> np.ndarray:
-    """A strategy's rows. Raises ValueError if they break the contract."""
-    rows = np.asarray(choice)
-    if rows.shape != (count,) or len(np.intersect1d(rows, np.arange(candidates))) != count:
-        raise ValueError(f"choose must give {count} different rows of the pool")
-    return rows.astype(np.int64)
+            rows = np.asarray(strategy.choose(pool, count, context))
+            if rows.shape != (count,) or len(np.intersect1d(rows, np.arange(len(pool)))) != count:
+                raise ValueError(f"choose must give {count} different rows of the pool")
+        return rows.astype(np.int64)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from evapp.active.quick_model import QuickModel
-from evapp.active.sample import dense_names
-from evapp.api.matrices import best_rows
+from evapp.api.features import tfidf
+from evapp.api.matrices import best_rows, smoothed_idf
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.workspace import Workspace
+from evapp.models.recipes import dense_representations
 from evapp.search.bm25 import Bm25
 from evapp.search.spaces import Space
 
@@ -18,22 +18,30 @@ _WORDS = 80
 def shortlist(
     workspace: Workspace,
     snapshot: Snapshot,
-    model: QuickModel,
-    sought: int,
-    shuffled: np.ndarray,
     using: str | None,
+    examples: np.ndarray,
+    relevant: np.ndarray,
+    shuffled: np.ndarray,
     size: int,
 ) -> np.ndarray:
-    """Some of `shuffled`: in turn the best by the model's words, by its meaning, and by chance."""
-    weights = model.word_weights(sought)[: len(snapshot.vocabulary)]
+    """Some of `shuffled`: in turn the best by words, by meaning, and by chance.
+
+    The query is Rocchio's, the relevant examples' mean less the others', so it needs no classifier.
+    """
+    shares = np.where(relevant, 1 / relevant.sum(), -1 / max((~relevant).sum(), 1))
+    shares = shares.astype(np.float32)
+    counts = snapshot.view(examples).counts
+    used, idf = np.unique(counts.indices), np.zeros(counts.shape[1], np.float32)
+    idf[used] = smoothed_idf(snapshot.holders(used), len(snapshot))
+    weights = shares @ tfidf(counts, idf)
     weights[snapshot.vocabulary.stop] = 0
     terms = best_rows(weights, _WORDS).tolist()
     bm25 = Bm25(workspace, snapshot)
     bm25.prepare(terms)
     rankings = [bm25.scores({term: float(weights[term]) for term in terms})]
-    for name in dense_names(workspace, using):
+    for name in dense_representations(workspace.registry, using):
         space = Space(workspace, snapshot, name)
-        direction = model.coefficients(sought) @ space.vectors[model.lesson.rows]
+        direction = shares @ space.vectors[examples]
         rankings += space.cosines(direction[None, :])
 
     best = [best_rows(scores[shuffled], size, -np.inf) for scores in rankings]

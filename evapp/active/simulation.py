@@ -9,8 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from evapp.active.lesson import Known
-from evapp.active.queue import Queue
+from evapp.active.queue import Answers, Queue
 from evapp.active.screening import rows_with
 from evapp.active.stopping import shortfall_p_value
 from evapp.api import UsageError
@@ -75,8 +74,8 @@ class _Labeller:
 
     def answer_next(self, count: int) -> None:
         rows = self._labelled.documents.rows
-        known = Known(rows[self.places], self._answers, self._labelled.multi)
-        chosen, _ = self._queue.choose(known, self._available, count)
+        answers = Answers(rows[self.places], self._answers, self._labelled.multi)
+        chosen = self._queue.choose(answers, self._available, count).rows
         self.answer(rows.searchsorted(chosen))
 
 
@@ -85,14 +84,15 @@ def replay_labelling(
 ) -> list[LearningPoint]:
     """From no labels on. The seed alone decides what is held out, so strategies compare fairly."""
     held_out = (
-        labelled.folds(queue.seed, max(_HELD_OUT_ONE_IN, len(labelled) // _MOST_HELD_OUT)) == 0
+        labelled.folds(queue.recipe.seed, max(_HELD_OUT_ONE_IN, len(labelled) // _MOST_HELD_OUT))
+        == 0
     )
     if held_out.all():
         raise UsageError("The labelled documents are all copies of one. Label more, and try again.")
     test, places = np.flatnonzero(held_out), np.flatnonzero(~held_out)
     labeller = _Labeller(queue, labelled, places, labelled.label_ids(np.arange(len(labelled))))
     points, budget = [], min(budget, len(places))
-    recipe = replace(recipe, seed=queue.seed)
+    recipe = replace(recipe, seed=queue.recipe.seed)
     for checkpoint in _checkpoints(budget, batch):
         while (done := len(labeller.places)) < checkpoint:
             queue.workspace.monitor.progress(_task(queue), done, budget)
@@ -105,7 +105,7 @@ def replay_labelling(
             ranking = _unanimous(seen.labels[0], len(test))
         f1 = Agreement(labelled.label_ids(test), ranking).summary().micro_f1.value
         met = int((seen.labels != NONE).sum())
-        points.append(LearningPoint(str(queue.strategy), queue.seed, checkpoint, f1, met))
+        points.append(LearningPoint(str(queue.strategy), queue.recipe.seed, checkpoint, f1, met))
     return points
 
 
@@ -122,7 +122,7 @@ def replay_screening(
     needed = math.ceil(total * Fraction(str(recall)))
     truth = [[queue.find] if has else [] for has in relevant]
     labeller = _Labeller(queue, labelled, np.arange(len(labelled)), truth)
-    labeller.answer(np.random.default_rng(queue.seed).choice(np.flatnonzero(relevant), 1))
+    labeller.answer(np.random.default_rng(queue.recipe.seed).choice(np.flatnonzero(relevant), 1))
     signal = 0
     while True:
         read = relevant[labeller.places]
@@ -139,7 +139,7 @@ def replay_screening(
     found_at = (np.flatnonzero(read) + 1).tolist()
     return ScreeningRun(
         strategy=str(queue.strategy),
-        seed=queue.seed,
+        seed=queue.recipe.seed,
         documents=len(labelled),
         relevant=total,
         found_at=found_at,
@@ -162,4 +162,4 @@ def _unanimous(label: int, documents: int) -> Ranking:
 
 
 def _task(queue: Queue) -> str:
-    return f"Simulating {queue.strategy}, seed {queue.seed}"
+    return f"Simulating {queue.strategy}, seed {queue.recipe.seed}"

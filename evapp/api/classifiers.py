@@ -29,7 +29,12 @@ class Examples:
     folds: ndarray
     """Each row's cross-validation fold, from 0. Duplicates share a fold."""
     unlabelled: Documents
-    """The rest of the corpus, which may be empty or huge."""
+    """The rest of the corpus, which may be empty or huge. In a queue, its candidates."""
+    sought: int | None = None
+    """In screening, the column of the label that is sought. All the rest share the other."""
+    dense_representations: tuple[str, ...] = ()
+    """What `--using` stands for, for `Context.representation`: a pretrained model joins the
+    default, another replaces it, and a sparse one leaves none."""
 
     def held_out_folds(self) -> list[ndarray]:
         """The rows of as many folds as calibration needs: all when labels are few, else fewer."""
@@ -42,6 +47,17 @@ class Examples:
         return folds
 
 
+class Posterior(Protocol):
+    """What a Bayesian classifier believes about the rows of `Examples.unlabelled`."""
+
+    @property
+    def scores(self) -> ndarray:
+        """Documents by labels: near 1 for yes, and near 0 for no or unknown."""
+
+    def covariance(self, rows: ndarray, others: ndarray) -> ndarray:
+        """What each of `rows` would say about each of `others`, beyond what the labels say."""
+
+
 @dataclass(frozen=True)
 class Learned:
     state: State
@@ -50,6 +66,9 @@ class Learned:
     Without them, the core fits again to get some."""
     held_out_rows: ndarray | None = None
     """The examples that `held_out` scores, if not all of them."""
+    posterior: Posterior | None = None
+    """It is never stored. Without it, a queue's strategy gets calibrated probabilities, and the
+    covariance of the default classifier of queues."""
 
 
 class Classifier(Protocol):

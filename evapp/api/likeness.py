@@ -29,9 +29,14 @@ class Vectors(NamedTuple):
 
 
 def likeness(first: Vectors, second: Vectors) -> np.ndarray:
-    """Shared words plus shared meaning. The square lets near neighbours tell fine labels apart."""
-    cosines = first.meaning @ second.meaning.T
-    return _products(first.words, second.words) + cosines * (np.maximum(cosines, 0) + 0.5)
+    """Shared words plus shared meaning."""
+    return _products(first.words, second.words) + shared_meaning(first.meaning, second.meaning)
+
+
+def shared_meaning(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The square lets near neighbours tell fine labels apart."""
+    cosines = first @ second.T
+    return cosines * (np.maximum(cosines, 0) + 0.5)
 
 
 class Ridge:
@@ -41,17 +46,23 @@ class Ridge:
         """`among` is the examples' likeness to each other. Each has at least one target."""
         self.targets = targets.astype(np.float32)
         # Examples of rare labels count for more.
-        importance = (self.targets / np.sqrt(self.targets.sum(axis=0).clip(min=1))).max(axis=1)
-        doubt = noise * importance.mean() / importance
+        shares = self.targets / np.sqrt(self.targets.sum(axis=0).clip(min=1))
+        importance = shares.max(axis=1, initial=0)
+        doubt = noise * importance.mean() / importance if len(importance) else importance
         self.inverse = np.linalg.inv(among + np.diag(doubt))
         self.coefficients = self.inverse @ self.targets
 
     def scores(self, to_examples: np.ndarray) -> np.ndarray:
         return to_examples @ self.coefficients
 
-    def held_out(self) -> np.ndarray:
-        """The scores that each example would get if it alone were left out."""
-        return self.targets - self.coefficients / self.inverse.diagonal()[:, None]
+    def held_out(self, folds: np.ndarray | None = None) -> np.ndarray:
+        """The scores that each example would get if its fold, or else it alone, were left out."""
+        folds = np.arange(len(self.targets)) if folds is None else folds
+        scores = self.targets.copy()
+        for fold in np.unique(folds):
+            out = np.flatnonzero(folds == fold)
+            scores[out] -= np.linalg.solve(self.inverse[np.ix_(out, out)], self.coefficients[out])
+        return scores
 
 
 def _products(first: csr_array, second: csr_array) -> np.ndarray:

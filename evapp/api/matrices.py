@@ -45,6 +45,13 @@ def smoothed_idf(holders: np.ndarray, documents: int) -> np.ndarray:
     return np.log((1 + documents) / (1 + holders)) + 1
 
 
+def turns_by_rarity(targets: csr_array, random: np.random.Generator) -> np.ndarray:
+    """A random number for each example. The lowest make a sample that keeps the rare labels."""
+    sizes = np.bincount(targets.indices)
+    rarest = np.minimum.reduceat(sizes[targets.indices], targets.indptr[:-1])
+    return random.random(len(rarest)) * rarest
+
+
 def softmax(scores: np.ndarray) -> np.ndarray:
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)

@@ -21,11 +21,21 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
 def gather(tokens: Tokens, rows: np.ndarray) -> Tokens:
     """These rows, in this order."""
     starts = tokens.offsets.take(rows)
-    lengths = tokens.offsets[1:].take(rows) - starts
+    places, offsets = _ranges(starts, tokens.offsets[1:].take(rows) - starts)
+    return Tokens(tokens.ids.take(places), offsets)
+
+
+def window(tokens: Tokens, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
+    """Where each row's tokens from `start` to `stop` are, and each row's offset among those."""
+    lengths = (np.minimum(np.diff(tokens.offsets), stop) - start).clip(min=0)
+    return _ranges(tokens.offsets[:-1] + start, lengths)
+
+
+def _ranges(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     offsets = offsets_of(lengths)
     places = np.repeat(starts - offsets[:-1], lengths)
     places += np.arange(offsets[-1])
-    return Tokens(tokens.ids.take(places), offsets)
+    return places, offsets
 
 
 def concatenate(parts: Sequence[Tokens]) -> Tokens:

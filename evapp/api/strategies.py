@@ -1,4 +1,4 @@
-"""What a labelling strategy implements. The core gathers candidates and fits a quick model."""
+"""What a labelling strategy implements. The core gathers candidates and fits a classifier."""
 
 from __future__ import annotations
 

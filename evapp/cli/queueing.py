@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from evapp import defaults
 from evapp.cli.common import (
+    as_pairs,
     json_option,
     k_option,
     pass_project,
@@ -20,8 +22,8 @@ from evapp.cli.output import notice, print_facts, print_json, print_table, say
 from evapp.display import one_line
 
 if TYPE_CHECKING:
+    from evapp.active.batches import Offer
     from evapp.project import Project
-    from evapp.project.queueing import Offer
 
 _OPENING = 160
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
@@ -40,6 +42,16 @@ def goal_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
+classifier_options = click.option(
+    "--classifier-option",
+    "classifier_options",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=as_pairs,
+    help="An option of the classifier. -o is for the strategy's.",
+)
+
+
 @click.command("next")
 @k_option(10, "documents")
 @click.option("--find", metavar="LABEL", help="Screen: the likeliest to have this label first.")
@@ -49,6 +61,12 @@ def goal_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--explain", is_flag=True, help="Show the words behind each guess.")
 @click.option("--strategy", metavar="NAME", help="How to choose: `evapp plugins` lists the ways.")
 @plugin_options
+@click.option(
+    "--classifier",
+    metavar="NAME",
+    help=f"What learns from your labels, and guesses.  [default: {defaults.QUEUE_CLASSIFIER}]",
+)
+@classifier_options
 @using_option
 @goal_options
 @seed_option
@@ -61,14 +79,13 @@ def next_command(
     where: str | None,
     skipped: bool,
     audit: bool,
-    explain: bool,
     strategy: str | None,
     options: dict[str, str],
-    using: str | None,
     recall: float,
     confidence: float,
     seed: int,
     as_json: bool,
+    **guessing: Any,
 ) -> None:
     """Show the documents that are most worth labelling.
 
@@ -76,24 +93,17 @@ def next_command(
 
     Example: evapp next -k 20
     """
-    if audit and (find or where or skipped or strategy or options or using or explain):
+    if audit and (find or where or skipped or strategy or options or any(guessing.values())):
         raise click.UsageError("An audit is random, so only -k and --seed can shape it.")
     if skipped and (strategy or options):
         raise click.UsageError("Skipped documents come in their own order. Leave out --strategy.")
     if audit:
         offers = project.audit(k, seed=seed)
     elif skipped:
-        offers = project.skipped(k, find=find, where=where, using=using, explain=explain)
+        offers = project.skipped(k, find=find, where=where, **guessing)
     else:
         offers = project.next(
-            k,
-            find=find,
-            where=where,
-            strategy=strategy,
-            options=options,
-            using=using,
-            seed=seed,
-            explain=explain,
+            k, find=find, where=where, strategy=strategy, options=options, seed=seed, **guessing
         )
 
     if as_json:

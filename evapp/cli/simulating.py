@@ -11,7 +11,7 @@ import click
 
 from evapp.cli.common import json_option, pass_project, plugin_options, seed_option, using_option
 from evapp.cli.output import print_json, print_table, say
-from evapp.cli.queueing import goal_options
+from evapp.cli.queueing import classifier_options, goal_options
 
 if TYPE_CHECKING:
     from evapp.active.simulation import LearningPoint, ScreeningRun
@@ -33,7 +33,12 @@ _POSITIVE: dict[str, Any] = {"type": click.IntRange(1), "show_default": True, "m
 @click.option("--budget", default=200, help="Labels to give, without --find.", **_POSITIVE)
 @click.option("--batch", default=20, help="Labels to give at a time.", **_POSITIVE)
 @click.option("--repeats", default=1, help="Runs to average, each with the next seed.", **_POSITIVE)
-@click.option("--classifier", metavar="NAME", help="What to train, without --find.")
+@click.option(
+    "--classifier",
+    metavar="NAME",
+    help="What drives the queue, and is measured.  [default: those of next, and of train]",
+)
+@classifier_options
 @plugin_options
 @using_option
 @goal_options
@@ -45,7 +50,6 @@ def simulate_command(
     strategies: tuple[str, ...],
     find: str | None,
     budget: int,
-    classifier: str | None,
     recall: float,
     confidence: float,
     as_json: bool,
@@ -58,7 +62,7 @@ def simulate_command(
     Example: evapp simulate --budget 100 --batch 10
     """
     if find is None:
-        points = project.simulate(strategies, budget=budget, classifier=classifier, **shared)
+        points = project.simulate(strategies, budget=budget, **shared)
         print_json(points) if as_json else _print_learning(points)
     else:
         runs = project.simulate_screening(

@@ -134,10 +134,7 @@ class Predictions:
         self, predictions: Sequence[Prediction], ranking: Ranking, documents: View
     ) -> None:
         """For the labels given, and for those held back as unsure."""
-        scorer, stop_words = (
-            self._predictor.scorer,
-            documents.vocabulary.lexicon.analyser.stop_words,
-        )
+        scorer = self._predictor.scorer
         rows, places = np.nonzero(ranking.given)
         labels = ranking.labels[rows, places]
         labels_now = resolved(scorer.labels, self._labels)
@@ -146,10 +143,9 @@ class Predictions:
             view = documents.subset(rows[some])
             # After a merge several columns stand for one label: the best of them is explained.
             columns = np.where(labels_now == labels[some, None], scorer.scores(view), -np.inf)
-            reasons = scorer.explain(view, columns.argmax(axis=1).tolist())
+            reasons = scorer.explain(view, columns.argmax(axis=1).tolist(), _REASONS)
             for row, label, found in zip(rows[some], labels[some], reasons, strict=True):
-                telling = [reason for reason in found if reason.word not in stop_words] or found
-                predictions[row].evidence[self._names[label]] = telling[:_REASONS]
+                predictions[row].evidence[self._names[label]] = found
 
 
 def analysed_batches(

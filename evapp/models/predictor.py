@@ -9,15 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from evapp.api import Evidence, State, Trait
+from evapp.api import Evidence, State, Tokens, Trait
+from evapp.api.ragged import offsets_of
 from evapp.corpus.fitted import FittedRepresentation
-from evapp.corpus.views import View
-from evapp.models.occlusion import words_missed
+from evapp.corpus.views import Unstored, View
 from evapp.models.probabilities import Calibration, Ranking, best_columns, stacked
 from evapp.models.recipes import KIND, Recipe
 from evapp.registry import Registry
 
 _SCORES_AT_ONCE = 10_000_000
+_MOST_OCCLUDED = 300
+"""A longer document is explained by its first tokens, since the work grows with the square."""
 _UNFAMILIAR = 0.45
 """What is left of the probabilities of a document that shares no word with any example."""
 
@@ -67,15 +69,30 @@ class Scorer:
             )
         return scores
 
-    def explain(self, documents: View, columns: Sequence[int]) -> list[list[Evidence]]:
-        if Trait.EXPLAINS not in self.traits:
-            return [
-                words_missed(documents.subset([row]), column, self.scores)
-                for row, column in enumerate(columns)
-            ]
-        inputs = self.inputs(documents)
-        with self.registry.blame(KIND, self.recipe.classifier):
-            return self.plugin.explain(self.state, inputs, columns)
+    def explain(self, documents: View, columns: Sequence[int], most: int) -> list[list[Evidence]]:
+        """The best reasons for each document's column. Stop words only if there are no others."""
+        if Trait.EXPLAINS in self.traits:
+            inputs = self.inputs(documents)
+            with self.registry.blame(KIND, self.recipe.classifier):
+                reasons = self.plugin.explain(self.state, inputs, columns)
+        else:
+            reasons = [self._occlude(documents.subset([n]), c) for n, c in enumerate(columns)]
+        stop_words = documents.vocabulary.lexicon.analyser.stop_words
+        return [
+            ([r for r in found if r.word not in stop_words] or found)[:most] for found in reasons
+        ]
+
+    def _occlude(self, document: View, column: int) -> list[Evidence]:
+        """Explains any classifier, by what its score loses when a word is taken away."""
+        ids, words = document.tokens.ids[:_MOST_OCCLUDED], document.vocabulary.words
+        terms = np.unique(ids).tolist()
+        variants = [ids, *(ids[ids != term] for term in terms)]
+        tokens = Tokens(np.concatenate(variants), offsets_of(np.array(list(map(len, variants)))))
+        texts = [" ".join(map(words.__getitem__, variant.tolist())) for variant in variants]
+        view = View(Unstored(tokens, texts), np.arange(len(texts)), document.vocabulary)
+        whole, *rest = self.scores(view)[:, column].tolist()
+        found = [Evidence(words[t], whole - left) for t, left in zip(terms, rest, strict=True)]
+        return sorted((each for each in found if each.weight > 0), key=lambda each: -each.weight)
 
 
 @dataclass
@@ -94,6 +111,15 @@ class Predictor:
     def rank(self, documents: View) -> Ranking:
         parts = [self._rank_block(block) for block in self.scorer.blocks(documents)]
         return stacked(parts or [self.ranking(np.zeros((0, len(self.scorer.labels))))])
+
+    def probabilities(self, documents: View) -> np.ndarray:
+        """Of every label. They are float64, so that the least likely keep their order."""
+        parts = [
+            self.calibration.probabilities(self.scorer.scores(block).astype(np.float64))
+            * self._trust(block)
+            for block in self.scorer.blocks(documents)
+        ]
+        return np.vstack(parts)
 
     def _rank_block(self, documents: View) -> Ranking:
         trust = self._trust(documents)

@@ -22,6 +22,14 @@ class Recipe:
     seed: int
 
 
+def dense_representations(registry: Registry, using: str | None) -> tuple[str, ...]:
+    """A pretrained one joins the default, and others replace it. A sparse one leaves none."""
+    name = using or defaults.REPRESENTATION
+    traits = registry.spec("representation", name).traits
+    own = () if Trait.SPARSE in traits else (name,)
+    return (defaults.REPRESENTATION, *own) if Trait.PRETRAINED in traits else own
+
+
 def make_recipe(
     registry: Registry,
     classifier: str | None = None,

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from evapp.api import Examples, Learned, Trait
+from evapp.api import Examples, Trait
 from evapp.corpus.representations import LearningContext, representations_of
 from evapp.corpus.views import View
 from evapp.corpus.workspace import Workspace
@@ -15,7 +16,7 @@ from evapp.models import catalogue
 from evapp.models.calibration import calibrate
 from evapp.models.predictor import Predictor, Scorer
 from evapp.models.probabilities import NONE
-from evapp.models.recipes import KIND, Recipe
+from evapp.models.recipes import KIND, Recipe, dense_representations
 from evapp.models.training_set import Labelled, TooFewLabels
 from evapp.store.artifacts import Artifact
 
@@ -60,71 +61,84 @@ def reviewed(workspace: Workspace) -> tuple[Labelled, View]:
 
 def learn(workspace: Workspace, recipe: Recipe, labelled: Labelled, unlabelled: View) -> Predictor:
     """Use it inside `Workspace.reading`. `labelled` must have at least two labels."""
-    scorer, examples, learned = _fit(workspace, recipe, labelled, unlabelled)
-    if learned.held_out is None:
-        rows, scores = _refit(workspace, recipe, labelled, examples, unlabelled)
-    else:
-        rows = np.arange(len(labelled)) if learned.held_out_rows is None else learned.held_out_rows
-        with workspace.registry.blame(KIND, recipe.classifier):
-            scores = scorer.checked(learned.held_out, len(rows))
-    tried = len(rows) > 0
-    if not tried:
-        # The examples' own scores at least give the scale.
-        documents = next(scorer.blocks(labelled.documents))
-        rows, scores = np.arange(len(documents)), scorer.scores(documents)
-
-    targets = labelled.targets
-    calibration = calibrate(scores, targets[rows].toarray(), labelled.multi, targets.sum(axis=0))
-    most = int(np.diff(targets.indptr).max())
-    places = max(_PLACES_FOR_SEVERAL, most) if labelled.multi else _PLACES_FOR_ONE
-    familiar = np.zeros(scorer.terms, bool)
-    familiar[labelled.documents.counts.indices] = True
-    predictor = Predictor(scorer, calibration, places, familiar, np.zeros((0, 2), np.float32))
-    return (
-        replace(predictor, trials=_trials(predictor, scores, labelled, rows))
-        if tried
-        else predictor
-    )
+    return Fit(workspace, recipe, labelled, unlabelled).predictor
 
 
-def _fit(
-    workspace: Workspace, recipe: Recipe, labelled: Labelled, unlabelled: View
-) -> tuple[Scorer, Examples, Learned]:
-    registry, terms = workspace.registry, len(labelled.documents.vocabulary)
-    scorer = Scorer(registry, recipe, None, terms, labelled.labels, {})
-    if Trait.DOCUMENTS not in scorer.traits:
-        scorer.representation = representations_of(workspace).get(recipe.using)
-    inputs, folds = scorer.inputs(labelled.documents), labelled.folds(recipe.seed)
-    examples = Examples(inputs, labelled.targets, labelled.multi, folds, unlabelled)
-    with registry.blame(KIND, recipe.classifier):
-        learned = scorer.plugin.fit(examples, LearningContext(workspace, recipe.seed))
-        scorer.state = learned.state
-    return scorer, examples, learned
+class Fit:
+    """One run of a classifier's `fit`. Calibrating can take several more, so that waits."""
 
-
-def _refit(
-    workspace: Workspace, recipe: Recipe, labelled: Labelled, examples: Examples, unlabelled: View
-) -> tuple[np.ndarray, np.ndarray]:
-    """Held-out rows and their scores, for a classifier that gave none."""
-    rows, parts = [np.zeros(0, np.intp)], [np.zeros((0, len(labelled.labels)), np.float32)]
-    for fold in examples.held_out_folds():
-        rest = labelled.without(fold)
-        if len(rest.labels) > 1:
-            scores = _fit(workspace, recipe, rest, unlabelled)[0].scores(
-                labelled.documents.subset(fold)
+    def __init__(
+        self,
+        workspace: Workspace,
+        recipe: Recipe,
+        labelled: Labelled,
+        unlabelled: View,
+        sought: int | None = None,
+    ) -> None:
+        self._workspace, self.recipe = workspace, recipe
+        self._labelled, self._unlabelled = labelled, unlabelled
+        registry, terms = workspace.registry, len(labelled.documents.vocabulary)
+        self.scorer = scorer = Scorer(registry, recipe, None, terms, labelled.labels, {})
+        if Trait.DOCUMENTS not in scorer.traits:
+            scorer.representation = representations_of(workspace).get(recipe.using)
+        self._examples = Examples(
+            scorer.inputs(labelled.documents),
+            labelled.targets,
+            labelled.multi,
+            labelled.folds(recipe.seed),
+            unlabelled,
+            sought,
+            dense_representations(registry, recipe.using),
+        )
+        with registry.blame(KIND, recipe.classifier):
+            self.learned = scorer.plugin.fit(
+                self._examples, LearningContext(workspace, recipe.seed)
             )
-            parts.append(np.full((len(fold), len(labelled.labels)), scores.min()))
-            parts[-1][:, labelled.labels.searchsorted(rest.labels)] = scores
-            rows.append(fold)
-    return np.concatenate(rows), np.vstack(parts)
+            scorer.state = self.learned.state
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        scorer, labelled, targets = self.scorer, self._labelled, self._labelled.targets
+        rows, scores = self._held_out()
+        tried = len(rows) > 0
+        if not tried:
+            # The examples' own scores at least give the scale.
+            documents = next(scorer.blocks(labelled.documents))
+            rows, scores = np.arange(len(documents)), scorer.scores(documents)
+
+        truth = targets[rows].toarray()
+        calibration = calibrate(scores, truth, labelled.multi, targets.sum(axis=0))
+        most = int(np.diff(targets.indptr).max())
+        places = max(_PLACES_FOR_SEVERAL, most) if labelled.multi else _PLACES_FOR_ONE
+        familiar = np.zeros(scorer.terms, bool)
+        familiar[labelled.documents.counts.indices] = True
+        predictor = Predictor(scorer, calibration, places, familiar, np.zeros((0, 2), np.float32))
+        return replace(predictor, trials=_trials(predictor, scores, truth)) if tried else predictor
+
+    def _held_out(self) -> tuple[np.ndarray, np.ndarray]:
+        """Rows, and their scores from fits that didn't see them: the classifier's own, if any."""
+        workspace, labelled, learned = self._workspace, self._labelled, self.learned
+        if learned.held_out is not None:
+            given = learned.held_out_rows
+            scored = np.arange(len(labelled)) if given is None else given
+            with workspace.registry.blame(KIND, self.recipe.classifier):
+                return scored, self.scorer.checked(learned.held_out, len(scored))
+        rows, parts = [np.zeros(0, np.intp)], [np.zeros((0, len(labelled.labels)), np.float32)]
+        for fold in self._examples.held_out_folds():
+            rest = labelled.without(fold)
+            if len(rest.labels) > 1:
+                fit = Fit(workspace, self.recipe, rest, self._unlabelled, self._examples.sought)
+                scores = fit.scorer.scores(labelled.documents.subset(fold))
+                parts.append(np.full((len(fold), len(labelled.labels)), scores.min()))
+                parts[-1][:, labelled.labels.searchsorted(rest.labels)] = scores
+                rows.append(fold)
+        return np.concatenate(rows), np.vstack(parts)
 
 
-def _trials(
-    predictor: Predictor, scores: np.ndarray, labelled: Labelled, rows: np.ndarray
-) -> np.ndarray:
+def _trials(predictor: Predictor, scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     ranking = predictor.ranking(scores)
-    columns = labelled.labels.searchsorted(ranking.labels)
-    right = np.take_along_axis(labelled.targets[rows].toarray(), columns, axis=1)
+    columns = predictor.scorer.labels.searchsorted(ranking.labels)
+    right = np.take_along_axis(truth, columns, axis=1)
     given = ranking.given
     return np.column_stack([ranking.probabilities[given], right[given]]).astype(np.float32)
 

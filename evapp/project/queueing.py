@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from evapp.api import EvappError, Evidence, NotFound, UsageError
+from evapp import defaults
+from evapp.api import EvappError, NotFound, UsageError
 from evapp.labels.document import Document, with_labels
 from evapp.labels.log import require_label
 from evapp.labels.reviews import reviews_of
@@ -16,26 +17,14 @@ from evapp.store import documents
 from evapp.store.labels import Labels
 
 if TYPE_CHECKING:
-    from evapp.active.offers import Offered
+    import numpy as np
+
+    from evapp.active.batches import Offer
     from evapp.active.queue import Queue
     from evapp.active.screening import Screening
     from evapp.active.simulation import LearningPoint, ScreeningRun
     from evapp.corpus.snapshot import Snapshot
-
-
-@dataclass(frozen=True)
-class Offer:
-    """A document to label, with a guess that is never stored."""
-
-    id: str
-    document: Document
-    suggested: tuple[str, ...]
-    scores: dict[str, float]
-    """The likeliest labels' probabilities, best first. Empty until two labels have examples."""
-    evidence: list[Evidence]
-    """With `explain`, the words behind the first of those."""
-    via: str | None
-    """Its queue, which a decision about it will record. A skipped document keeps its first."""
+    from evapp.models.recipes import Recipe
 
 
 class Queueing(Verbs):
@@ -47,18 +36,24 @@ class Queueing(Verbs):
         where: str | None = None,
         strategy: str | None = None,
         options: Mapping[str, Any] | None = None,
+        classifier: str | None = None,
+        classifier_options: Mapping[str, Any] | None = None,
         using: str | None = None,
         seed: int = 0,
         explain: bool = False,
     ) -> list[Offer]:
         """The unlabelled documents most worth labelling; with `find`, those likeliest to have
-        that label. It needs no training, and leaves out skipped documents."""
-        from evapp.active.offers import offer_next
+        that label. It needs no training, and leaves out skipped documents.
+
+        `options` are the strategy's. The classifier is fitted afresh for each batch.
+        """
+        from evapp.active.batches import offer_next
 
         _check_positive(k=k)
+        recipe = self._queue_recipe(classifier, classifier_options, using, seed)
         with self._workspace.reading_documents() as snapshot:
-            queue = self._queue(snapshot, find, strategy, options, using, seed)
-            return self._offers(snapshot, offer_next(queue, k, where), explain)
+            queue = self._queue(snapshot, recipe, find, strategy, options)
+            return offer_next(queue, reviews_of(self._workspace), k, self._mask(where), explain)
 
     def skipped(
         self,
@@ -66,27 +61,30 @@ class Queueing(Verbs):
         *,
         find: str | None = None,
         where: str | None = None,
+        classifier: str | None = None,
+        classifier_options: Mapping[str, Any] | None = None,
         using: str | None = None,
         explain: bool = False,
     ) -> list[Offer]:
         """The documents that were skipped, the longest waiting first."""
-        from evapp.active.offers import offer_skipped
+        from evapp.active.batches import offer_skipped
 
         _check_positive(k=k)
+        recipe = self._queue_recipe(classifier, classifier_options, using)
         with self._workspace.reading_documents() as snapshot:
-            queue = self._queue(snapshot, find, using=using)
-            return self._offers(snapshot, offer_skipped(queue, k, where), explain)
+            queue = self._queue(snapshot, recipe, find)
+            return offer_skipped(queue, reviews_of(self._workspace), k, self._mask(where), explain)
 
     def audit(self, k: int = 10, *, seed: int = 0) -> list[Offer]:
         """A random sample of the unlabelled documents, whose labels make a fair test of a model.
 
         They come without guesses, which would sway the answers.
         """
-        from evapp.active.offers import offer_audit
+        from evapp.active.batches import offer_audit
 
         _check_positive(k=k)
         with self._workspace.reading_documents() as snapshot:
-            return self._offers(snapshot, offer_audit(self._queue(snapshot, seed=seed), k))
+            return offer_audit(self._workspace.db, snapshot, reviews_of(self._workspace), k, seed)
 
     @contextmanager
     def if_unchanged(self, seen: Document, labels: OneOrMore = ()) -> Iterator[None]:
@@ -121,26 +119,31 @@ class Queueing(Verbs):
         repeats: int = 1,
         options: Mapping[str, Any] | None = None,
         classifier: str | None = None,
+        classifier_options: Mapping[str, Any] | None = None,
         using: str | None = None,
         seed: int = 0,
     ) -> list[LearningPoint]:
         """Replay labelling on the labelled documents: learning curves, by default for the default
-        strategy and for random choice. `options` are the strategies'."""
-        from evapp.active.queue import DEFAULT
+        strategy and for random choice. `options` are the strategies'.
+
+        A classifier that is named both drives the queue and is measured. Otherwise those are the
+        defaults of `next` and of `train`.
+        """
         from evapp.active.simulation import replay_labelling
         from evapp.models.recipes import make_recipe
         from evapp.models.training import reviewed
 
         _check_positive(budget=budget, batch=batch, repeats=repeats)
-        recipe = make_recipe(self._workspace.registry, classifier, using)
+        driver = self._queue_recipe(classifier, classifier_options, using)
+        measured = driver if classifier else make_recipe(self._workspace.registry, using=using)
         with self._workspace.reading_documents() as snapshot:
             queues = [
-                self._queue(snapshot, None, name, options, using, seed + repeat)
-                for name in listed(strategies) or (DEFAULT, "random")
+                self._queue(snapshot, replace(driver, seed=seed + repeat), None, name, options)
+                for name in listed(strategies) or (defaults.STRATEGY, defaults.BASELINE_STRATEGY)
                 for repeat in range(repeats)
             ]
             labelled, _ = reviewed(self._workspace)
-            runs = (replay_labelling(queue, labelled, recipe, budget, batch) for queue in queues)
+            runs = (replay_labelling(queue, labelled, measured, budget, batch) for queue in queues)
             return [point for run in runs for point in run]
 
     def simulate_screening(
@@ -153,41 +156,55 @@ class Queueing(Verbs):
         recall: float = 0.95,
         confidence: float = 0.95,
         options: Mapping[str, Any] | None = None,
+        classifier: str | None = None,
+        classifier_options: Mapping[str, Any] | None = None,
         using: str | None = None,
         seed: int = 0,
     ) -> list[ScreeningRun]:
         """Replay screening for a label on the labelled documents, stopping signal included."""
-        from evapp.active.queue import SCREENING
         from evapp.active.simulation import replay_screening
         from evapp.active.stopping import check_goal
         from evapp.models.training import reviewed
 
         _check_positive(batch=batch, repeats=repeats)
         check_goal(recall, confidence)
+        driver = self._queue_recipe(classifier, classifier_options, using)
         with self._workspace.reading_documents() as snapshot:
             queues = [
-                self._queue(snapshot, label, name, options, using, seed + repeat)
-                for name in listed(strategies) or (SCREENING, "random")
+                self._queue(snapshot, replace(driver, seed=seed + repeat), label, name, options)
+                for name in listed(strategies)
+                or (defaults.SCREENING_STRATEGY, defaults.BASELINE_STRATEGY)
                 for repeat in range(repeats)
             ]
             labelled, _ = reviewed(self._workspace)
             return [replay_screening(q, labelled, batch, recall, confidence) for q in queues]
 
+    def _queue_recipe(
+        self,
+        classifier: str | None,
+        options: Mapping[str, Any] | None,
+        using: str | None,
+        seed: int = 0,
+    ) -> Recipe:
+        from evapp.models.recipes import make_recipe
+
+        name = classifier or defaults.QUEUE_CLASSIFIER
+        return make_recipe(self._workspace.registry, name, using, options, seed)
+
     def _queue(
         self,
         snapshot: Snapshot,
-        find: str | None = None,
+        recipe: Recipe,
+        find: str | None,
         strategy: str | None = None,
         options: Mapping[str, Any] | None = None,
-        using: str | None = None,
-        seed: int = 0,
     ) -> Queue:
         from evapp.active.queue import KIND, Queue
 
         if strategy:
             self._workspace.registry.options(KIND, strategy, options)
         sought = None if find is None else self._sought(find)
-        return Queue(self._workspace, snapshot, sought, strategy, options or {}, using, seed)
+        return Queue(self._workspace, snapshot, recipe, sought, strategy, options or {})
 
     def _sought(self, label: str) -> int:
         try:
@@ -196,20 +213,10 @@ class Queueing(Verbs):
             advice = "To start one, give it to a document: `evapp label add ID LABEL`."
             raise NotFound(f"{error} {advice}") from None
 
-    def _offers(self, snapshot: Snapshot, offered: Offered, explain: bool = False) -> list[Offer]:
-        from evapp.active.guesses import guesses
+    def _mask(self, where: str | None) -> np.ndarray | None:
+        from evapp.query.selection import matching_rows
 
-        found = with_labels(
-            self._workspace.db, self._workspace.corpus().id, snapshot.documents(offered.rows)
-        )
-        name = reviews_of(self._workspace).labels.name
-        made = guesses(snapshot, offered.model, offered.rows, name, explain)
-        return [
-            Offer(document.id, document, *guess, offered.via)
-            for document, guess in zip(found, made, strict=True)
-            # Choosing takes time, in which someone may have decided on it.
-            if document.state == offered.state
-        ]
+        return matching_rows(self._workspace, where) if where else None
 
 
 def _grounds(document: Document) -> tuple[object, ...]:

@@ -10,9 +10,9 @@ from evapp.query.syntax import as_value
 from evapp.tui.listings import Span, still_there
 
 if TYPE_CHECKING:
+    from evapp.active.batches import Offer
     from evapp.labels.document import Document
     from evapp.project import Project
-    from evapp.project.queueing import Offer
 
 AHEAD = 30
 """Documents in hand, so that a person never waits for a model."""

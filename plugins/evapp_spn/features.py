@@ -10,6 +10,7 @@ from numpy import ndarray
 from scipy.sparse import csc_array, csr_array, vstack
 
 from evapp.api import Documents, Tokens, ragged
+from evapp.api.features import document_frequencies, tfidf
 from evapp.api.matrices import smoothed_idf
 from evapp_spn.correlations import BLOCK_TOKENS, near_pairs
 from evapp_spn.tree import Tree
@@ -31,20 +32,8 @@ class Inputs(NamedTuple):
 
 def term_weights(documents: Documents) -> ndarray:
     """Each term's inverse document frequency, or 0 for a stop word."""
-    counts = documents.counts
-    holders = np.bincount(counts.indices, minlength=counts.shape[1])
-    weights = smoothed_idf(holders, len(documents))
+    weights = smoothed_idf(document_frequencies(documents.counts), len(documents))
     return np.where(documents.vocabulary.stop, 0, weights).astype(np.float32)
-
-
-def term_values(documents: Documents, weights: ndarray) -> csc_array:
-    """Sublinear TF-IDF, with rows of equal length."""
-    values = documents.counts.copy()
-    values.data = (1 + np.log(values.data)) * weights[values.indices]
-    values.eliminate_zeros()
-    lengths = np.sqrt(values.power(2).sum(axis=1))
-    values.data *= ROW_LENGTH / np.repeat(lengths, np.diff(values.indptr))
-    return values.tocsc()
 
 
 class Features:
@@ -57,7 +46,7 @@ class Features:
         trees: Sequence[Tree],
         report: Callable[[int, int], None] = lambda done, total: None,
     ) -> None:
-        self._values = term_values(documents, weights)
+        self._values = tfidf(documents.counts, weights, ROW_LENGTH).tocsc()
         self._terms = len(weights)
         keys = np.sort(np.concatenate([self._pair_keys(tree) for tree in trees]))
         self._pairs = keys[np.diff(keys, prepend=-1) > 0]

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import Context, Documents, State
-from evapp.api.matrices import smoothed_idf, unit
+from evapp.api.features import document_frequencies, tfidf
+from evapp.api.matrices import smoothed_idf
 
 
 @dataclass
@@ -17,7 +18,7 @@ class Tfidf:
     stop_words: bool
 
     def fit(self, documents: Documents, context: Context) -> State:
-        holders = np.bincount(documents.counts.indices, minlength=len(documents.vocabulary))
+        holders = document_frequencies(documents.counts)
         idf = smoothed_idf(holders, len(documents))
         idf[holders == 0] = 0
         if not self.stop_words:
@@ -25,9 +26,4 @@ class Tfidf:
         return {"idf": idf.astype(np.float32)}
 
     def transform(self, state: State, documents: Documents) -> csr_array:
-        weights = documents.counts.copy()
-        if self.sublinear:
-            weights.data = 1 + np.log(weights.data)
-        weights.data *= state["idf"][weights.indices]
-        weights.eliminate_zeros()
-        return unit(weights)
+        return tfidf(documents.counts, state["idf"], sublinear=self.sublinear)

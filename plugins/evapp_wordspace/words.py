@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csr_array
 
+from evapp.api.features import document_frequencies, tfidf
 from evapp.api.matrices import NEGLIGIBLE, lengths, smoothed_idf, unit
 
 MOST_TERMS = 30_000
@@ -22,7 +23,7 @@ def choose_terms(counts: csr_array, stop: np.ndarray) -> tuple[np.ndarray, np.nd
     as happens to the words that a document is about.
     """
     documents, width = counts.shape
-    holders = np.bincount(counts.indices, minlength=width)
+    holders = document_frequencies(counts)
     uses = np.bincount(counts.indices, counts.data, minlength=width)
     terms = np.flatnonzero(holders >= (1 if documents < SMALL_CORPUS else 2))
     terms = np.sort(terms[np.argsort(-holders[terms], kind="stable")[:MOST_TERMS]])
@@ -34,11 +35,7 @@ def choose_terms(counts: csr_array, stop: np.ndarray) -> tuple[np.ndarray, np.nd
 
 def weigh(counts: csr_array, terms: np.ndarray, weights: np.ndarray) -> csr_array:
     """Unit rows of dampened counts times weights, with a column for each of `terms`."""
-    weighted = counts[:, terms]
-    weighted.data = (1 + np.log(weighted.data)) * weights[weighted.indices]
-    length = np.sqrt(weighted.power(2).sum(axis=1))
-    weighted.data /= np.repeat(length, np.diff(weighted.indptr))
-    return weighted
+    return tfidf(counts[:, terms], weights)
 
 
 def place_words(weighted: csr_array, places: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 import pytest
 
 import evapp
-from evapp.active import lesson, queue
+from evapp.active import queue
 from evapp.labels.reviews import reviews_of
 
 STRATEGIES = ["informative", "likeliest", "cover", "margin", "random"]
@@ -56,9 +56,9 @@ def test_copies_and_then_empty_documents_come_last(subjects, strategy):
         assert (offers[-1].id, offers[-1].scores) == ("e", {})
 
 
-def test_copies_of_labelled_documents_beyond_the_lesson_come_last(subjects, monkeypatch):
-    monkeypatch.setattr(lesson, "MOST_EXAMPLES", 4)
-    monkeypatch.setattr(lesson, "FEWEST_DOCUMENTS", 1)
+def test_copies_of_labelled_documents_beyond_the_training_set_come_last(subjects, monkeypatch):
+    monkeypatch.setattr(queue, "MOST_EXAMPLES", 4)
+    monkeypatch.setattr(queue, "FEWEST_DOCUMENTS", 1)
     project = subjects(fruit=30)
     labelled = [f"fruit-{n}" for n in range(20)]
     project.add({"id": f"copy-{id}", "text": project.show(id).text} for id in labelled)
@@ -74,10 +74,10 @@ def test_copies_of_finds_close_a_batch_of_screening(subjects):
     assert kinds == ["fruit"] * 8 + ["copy"] * 2
 
 
-def test_a_rare_label_stays_in_a_lesson_that_is_cut_short(subjects, monkeypatch):
-    monkeypatch.setattr(lesson, "MOST_EXAMPLES", 20)
-    monkeypatch.setattr(lesson, "FEWEST_DOCUMENTS", 1)
-    monkeypatch.setattr(lesson, "LATEST", 2)
+def test_a_rare_label_stays_in_a_training_set_that_is_cut_short(subjects, monkeypatch):
+    monkeypatch.setattr(queue, "MOST_EXAMPLES", 20)
+    monkeypatch.setattr(queue, "FEWEST_DOCUMENTS", 1)
+    monkeypatch.setattr(queue, "LATEST", 2)
     project = subjects(fruit=300, music=5)
     project.label("music-0", "music")
     project.label([f"fruit-{n}" for n in range(290)], "fruit")
@@ -118,7 +118,7 @@ def test_several_labels_can_be_guessed(subjects):
 @pytest.mark.parametrize("most", [4000, 24])
 def test_screening_starts_from_one_example(subjects, answer, monkeypatch, most, using):
     monkeypatch.setattr(queue, "MOST_CANDIDATES", most)
-    monkeypatch.setattr(lesson, "FEWEST_DOCUMENTS", 1)
+    monkeypatch.setattr(queue, "FEWEST_DOCUMENTS", 1)
     project = subjects(fruit=200, space=200, music=7)
     project.label("music-0", "music")
     assert answer(project.next(6, find="music", using=using)) == ["music"] * 6

@@ -11,7 +11,7 @@ import pytest
 
 import evapp
 from driving import in_a_loop, using
-from evapp.active import offers
+from evapp.active import batches
 from evapp.active.queue import Queue
 from evapp.project import Project
 from evapp.tui import keyboard, queues
@@ -108,7 +108,7 @@ async def test_a_document_that_was_just_labelled_does_not_come_back(news):
             await person.press("n")
             await person.until(lambda: person.page.overview.status.labelled == 92)
             last = await person.card()
-            with held_back(offers, "offer_next") as fresh:
+            with held_back(batches, "offer_next") as fresh:
                 stale.close()
                 await person.until(lambda: fresh)
                 await person.press("n")

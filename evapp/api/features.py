@@ -1,0 +1,108 @@
+"""Counts of words, opening words and word pairs, and their TF-IDF weights.
+
+Unlike the rest of `evapp.api`, this loads NumPy and SciPy, so import it by its own name.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from evapp.api import Documents, State, Tokens, ragged
+from evapp.api.matrices import smoothed_idf, unit
+
+
+class Counted(NamedTuple):
+    """Documents by features. A feature's integer key is the same in any batch of documents."""
+
+    counts: csr_array
+    keys: np.ndarray
+    """Each column's key, in rising order."""
+
+
+def words(documents: Documents) -> Counted:
+    """A word's key is its term."""
+    return Counted(documents.counts, np.arange(documents.counts.shape[1]))
+
+
+def opening_words(documents: Documents, length: int) -> Counted:
+    """The words among each document's first so many."""
+    places, offsets = ragged.window(documents.tokens, 0, length)
+    terms = len(documents.vocabulary)
+    return Counted(_count(Tokens(documents.tokens.ids[places], offsets), terms), np.arange(terms))
+
+
+def word_pairs(documents: Documents, length: int) -> Counted:
+    """Neighbours among each document's first so many words. A key is `first << 32 | second`."""
+    places, offsets = ragged.window(documents.tokens, 1, length)
+    ids = documents.tokens.ids
+    return count_keys(ids[places - 1].astype(np.int64) << 32 | ids[places], offsets)
+
+
+def count_keys(keys: np.ndarray, offsets: np.ndarray) -> Counted:
+    """Row i counts `keys[offsets[i]:offsets[i + 1]]`."""
+    distinct, columns = np.unique(keys, return_inverse=True)
+    return Counted(_count(Tokens(columns, offsets), len(distinct)), distinct)
+
+
+def document_frequencies(counts: csr_array) -> np.ndarray:
+    """How many rows have each column."""
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def tfidf(
+    counts: csr_array, weights: np.ndarray, length: float = 1, sublinear: bool = True
+) -> csr_array:
+    """1 + log(count) times each column's weight, in rows of that length. Empty rows stay empty."""
+    values = (1 + np.log(counts.data) if sublinear else counts.data) * weights.take(counts.indices)
+    weighted = csr_array((values, counts.indices.copy(), counts.indptr.copy()), counts.shape)
+    weighted.eliminate_zeros()
+    weighted = unit(weighted)
+    weighted.data *= length
+    return weighted
+
+
+def choose_features(
+    labelled: Counted,
+    unlabelled: Counted,
+    singletons: bool = False,
+    most: int | None = None,
+    wanted: np.ndarray | tuple[()] = (),
+) -> State:
+    """The keys and IDF of the commonest features that two documents have, and of those `wanted`.
+
+    With `singletons`, one labelled document is enough. One unlabelled document never is: what
+    it alone has teaches little, and would give its wording away.
+    """
+    keys, places = np.unique(np.r_[labelled.keys, unlabelled.keys], return_inverse=True)
+    taught, untaught = (
+        np.bincount(its_places, document_frequencies(each.counts), len(keys))
+        for its_places, each in zip(
+            np.split(places, [len(labelled.keys)]), (labelled, unlabelled), strict=True
+        )
+    )
+    holders = taught + untaught
+    common = np.flatnonzero((holders > 1) | (taught > 0) & singletons)
+    commonest = common[np.argsort(-holders[common], kind="stable")[:most]]
+    kept = np.union1d(commonest, keys.searchsorted(wanted))
+    rarity = smoothed_idf(holders[kept], labelled.counts.shape[0] + unlabelled.counts.shape[0])
+    return {"keys": keys[kept], "rarity": rarity.astype(np.float32)}
+
+
+def weigh_features(chosen: State, counted: Counted, length: float = 1) -> csr_array:
+    """TF-IDF rows, with a column for each of the features that `choose_features` gave."""
+    keys, documents = chosen["keys"], counted.counts.shape[0]
+    if not len(keys):
+        return csr_array((documents, 0), dtype=np.float32)
+    places = np.searchsorted(keys, counted.keys).clip(max=len(keys) - 1).astype(np.int32)
+    rows = tfidf(counted.counts, chosen["rarity"][places] * (keys[places] == counted.keys), length)
+    return csr_array((rows.data, places.take(rows.indices), rows.indptr), (documents, len(keys)))
+
+
+def _count(columns: Tokens, width: int) -> csr_array:
+    documents = len(columns.offsets) - 1
+    rows, found, times = ragged.tally(ragged.row_of_each(columns), columns.ids)
+    starts = rows.searchsorted(np.arange(documents + 1, dtype=np.int32)).astype(np.int32)
+    return csr_array((times.astype(np.float32), found, starts), shape=(documents, width))

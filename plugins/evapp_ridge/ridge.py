@@ -1,0 +1,105 @@
+"""A Gaussian process on shared words and shared meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evapp.api import Context, Documents, Evidence, Examples, Learned, State
+from evapp.api.features import document_frequencies, tfidf
+from evapp.api.likeness import NOISE, Ridge, Vectors, likeness, shared_meaning
+from evapp.api.matrices import best_rows, turns_by_rarity
+from evapp_ridge.vectors import fit_vectors, vectors_of
+
+SCREENING_NOISE = 4.0
+"""Whether a document is relevant is a finer call than what it is about."""
+MOST_EXAMPLES = 3000
+"""The work grows with the cube of their number. The commonest labels give up theirs first."""
+MOST_UNLABELLED = 4000
+"""Enough to learn which words are common."""
+_COMPARED_AT_ONCE = 2000
+_YES = 0.5
+"""The regression aims at 0 and 1, and a classifier's scores must be above 0 for yes."""
+
+
+@dataclass
+class KernelRidge:
+    using: str
+    """It arrives resolved, as `Examples.dense_representations`."""
+
+    def fit(self, examples: Examples, context: Context) -> Learned:
+        random, screening = np.random.default_rng(context.seed), examples.sought is not None
+        rows = np.sort(np.argsort(turns_by_rarity(examples.targets, random))[:MOST_EXAMPLES])
+        sample = np.sort(random.permutation(len(examples.unlabelled))[:MOST_UNLABELLED])
+        state, known, unknown = fit_vectors(
+            examples.inputs.subset(rows),
+            examples.unlabelled.subset(sample),
+            [context.representation(name) for name in examples.dense_representations],
+            screening,
+        )
+        noise = SCREENING_NOISE if screening else NOISE
+        ridge = Ridge(likeness(known, known), examples.targets[rows].toarray(), noise)
+        # Summed into a weight for each word, so that no example's words are stored.
+        columns = np.flatnonzero(document_frequencies(known.words))
+        state |= {
+            "columns": columns,
+            "weights": known.words[:, columns].T @ ridge.coefficients,
+            "examples": known.meaning,
+            "coefficients": ridge.coefficients,
+        }
+        whole = len(sample) == len(examples.unlabelled)
+        posterior = _Posterior(state, ridge, known, unknown) if whole else None
+        return Learned(state, ridge.held_out(examples.folds[rows]) - _YES, rows, posterior)
+
+    def scores(self, state: State, inputs: Documents) -> np.ndarray:
+        return _regression(state, vectors_of(state, inputs)) - _YES
+
+    def explain(
+        self, state: State, inputs: Documents, columns: Sequence[int]
+    ) -> list[list[Evidence]]:
+        terms, words = (
+            state["columns"][state["columns"] < len(state["idf"])],
+            inputs.vocabulary.words,
+        )
+        values, found = tfidf(inputs.counts, state["idf"])[:, terms], []
+        for row, column in enumerate(columns):
+            own = values[[row]]
+            credit = own.data * state["weights"][own.indices, column]
+            best = best_rows(credit, len(credit))
+            pairs = zip(terms[own.indices[best]].tolist(), credit[best].tolist(), strict=True)
+            found.append([Evidence(words[term], weight) for term, weight in pairs])
+        return found
+
+
+@dataclass
+class _Posterior:
+    """Implements `evapp.api.classifiers.Posterior`."""
+
+    state: State
+    ridge: Ridge
+    known: Vectors
+    unknown: Vectors
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        return _regression(self.state, self.unknown)
+
+    def covariance(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        needed, places = np.unique(np.r_[rows, others], return_inverse=True)
+        to_known = likeness(self.unknown.take(needed), self.known)
+        first, second = np.split(to_known[places], [len(rows)])
+        prior = likeness(self.unknown.take(rows), self.unknown.take(others))
+        return prior - first @ self.ridge.inverse @ second.T
+
+
+def _regression(state: State, vectors: Vectors) -> np.ndarray:
+    scores = vectors.words[:, state["columns"]] @ state["weights"]
+    if vectors.meaning.shape[1]:
+        for start in range(0, len(scores), _COMPARED_AT_ONCE):
+            block = slice(start, start + _COMPARED_AT_ONCE)
+            shared = shared_meaning(vectors.meaning[block], state["examples"])
+            scores[block] += shared @ state["coefficients"]
+    return scores
