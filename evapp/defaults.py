@@ -10,6 +10,11 @@ QUEUE_CLASSIFIER = "ridge"
 STRATEGY = "informative"
 SCREENING_STRATEGY = "likeliest"
 BASELINE_STRATEGY = "random"
+KEYWORD_RANKER = "bm25"
+KEYWORD_RERANKER = "identifiers"
+VECTOR_RANKER = "vectors"
+HYBRID_KEYWORD_RANKER = "keywords"
+HYBRID_RERANKERS = ("exact", "neighbours")
 WRITER = "jsonl"
 TABLE_WRITER = "csv"
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
+import re
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib import import_module, metadata, util
+from functools import cache, reduce
+from importlib import import_module, util
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pluggy
 
@@ -20,24 +22,40 @@ HOOKS = {
     "writer": "evapp_writers",
     "tokenizer": "evapp_tokenizers",
     "representation": "evapp_representations",
+    "ranker": "evapp_rankers",
+    "reranker": "evapp_rerankers",
     "classifier": "evapp_classifiers",
     "strategy": "evapp_strategies",
     "command": "evapp_commands",
 }
+_SECTION = re.compile(r"^\s*\[evapp\](.*?)(?=^\s*\[|\Z)", re.MULTILINE | re.DOTALL)
+_ENTRY = re.compile(r"^\s*([^#;=\s][^=\n]*?) *= *([\w.]+(?: *: *[\w.]+)?)", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Component:
+class EntryPoint(NamedTuple):
+    outside: bool
+    """Whether it comes from a package other than evapp."""
+    name: str
+    target: str
+    metadata: Any
+    """The folder that describes its package."""
+
+
+class Component(NamedTuple):
     kind: str
     spec: Spec
     plugin: str
-    package: metadata.Distribution | None = None
-    """None if it is bundled: what those have stored stays good in every later release."""
+    package: Any = None
+    """Its package's metadata. None if it is bundled: what those store stays good in any release."""
 
-    @cached_property
+    @property
     def version(self) -> str:
         """What it learned under another is stale."""
-        return self.spec.version or (self.package.version if self.package else "")
+        if self.spec.version or self.package is None:
+            return self.spec.version
+        from importlib.metadata import PathDistribution
+
+        return PathDistribution(self.package).version
 
     @property
     def unavailable(self) -> str | None:
@@ -49,8 +67,7 @@ class Component:
         return f"It needs {' and '.join(missing)}, which this Python doesn't have. {hint}"
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     """A plugin, or a part of one, that was left out."""
 
     plugin: str
@@ -69,15 +86,14 @@ class Registry:
         manager = pluggy.PluginManager("evapp")
         manager.add_hookspecs(hooks)
         # A fixed order, so that the same plugin wins a clash of names on every machine.
-        points = sorted(metadata.entry_points(group="evapp"), key=_bundled_first)
-        for point in points:
+        for point in sorted(_entry_points(), key=lambda point: (point.outside, point.name)):
             try:
                 self._load(manager, point)
             except (Exception, SystemExit) as error:
                 self.failures.append(Failure(point.name, _describe(error)))
 
-    def _load(self, manager: pluggy.PluginManager, point: metadata.EntryPoint) -> None:
-        plugin = point.load()
+    def _load(self, manager: pluggy.PluginManager, point: EntryPoint) -> None:
+        plugin = _resolve(point.target)
         others = manager.get_plugins()
         manager.register(plugin, point.name)
         try:
@@ -85,8 +101,11 @@ class Registry:
         except pluggy.PluginValidationError:
             manager.unregister(plugin)
             raise
-        package = None if point.name in _bundled() else point.dist
+        package = point.metadata if point.outside else None
+        implemented = {caller.name for caller in manager.get_hookcallers(plugin) or ()}
         for kind, hook in HOOKS.items():
+            if hook not in implemented:
+                continue
             for specs in manager.subset_hook_caller(hook, others)():
                 for spec in specs:
                     self._admit(Component(kind, spec, point.name, package))
@@ -148,9 +167,8 @@ class Registry:
         component = self.component(kind, name)
         if reason := component.unavailable:
             raise PluginError(f"The {kind} {name} is unavailable. {reason}")
-        module, _, attribute = component.spec.target.partition(":")
         with self.blame(kind, name):
-            return getattr(import_module(module), attribute)
+            return _resolve(component.spec.target)
 
     def create(self, kind: str, name: str, options: Mapping[str, Any] | None = None) -> Any:
         """Make a component, from options that `options` has checked."""
@@ -177,13 +195,41 @@ def installed() -> Registry:
     return Registry()
 
 
-def _bundled_first(point: metadata.EntryPoint) -> tuple[bool, str]:
-    return point.name not in _bundled(), point.name
+def _entry_points() -> Iterator[EntryPoint]:
+    """As `importlib.metadata.entry_points(group="evapp")`, which would slow a search by a sixth."""
+    seen = set()
+    for entry in sys.path:
+        for name, folder in _metadata_folders(entry or "."):
+            package = re.sub(r"[_.]+", "_", name.rpartition(".")[0].partition("-")[0]).lower()
+            if package in seen:
+                continue  # the first on the path is the one that is imported
+            seen.add(package)
+            try:
+                listed = (folder / "entry_points.txt").read_text(encoding="utf-8")
+            except (OSError, UnicodeError):
+                continue
+            for section in _SECTION.findall(listed):
+                for plugin, target in _ENTRY.findall(section):
+                    yield EntryPoint(package != "evapp", plugin, target, folder)
 
 
-@cache
-def _bundled() -> set[str]:
-    return metadata.distribution("evapp").entry_points.select(group="evapp").names
+def _metadata_folders(entry: str) -> list[tuple[str, Any]]:
+    root: Any = Path(entry)
+    try:
+        names = os.listdir(root)  # noqa: PTH208 - a Path for every module would be slow
+    except NotADirectoryError:
+        import zipfile
+
+        root = zipfile.Path(entry) if zipfile.is_zipfile(entry) else None
+        names = [child.name for child in root.iterdir()] if root else []
+    except OSError:
+        return []
+    return [(name, root / name) for name in names if name.endswith((".dist-info", ".egg-info"))]
+
+
+def _resolve(target: str) -> Any:
+    module, _, attributes = target.replace(" ", "").partition(":")
+    return reduce(getattr, filter(None, attributes.split(".")), import_module(module))
 
 
 def _describe(error: BaseException) -> str:

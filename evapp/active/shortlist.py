@@ -9,7 +9,7 @@ from evapp.api.matrices import best_rows, smoothed_idf
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.workspace import Workspace
 from evapp.models.recipes import dense_representations
-from evapp.search.bm25 import Bm25
+from evapp.search.pipeline import term_scores
 from evapp.search.spaces import Space
 
 _WORDS = 80
@@ -36,9 +36,7 @@ def shortlist(
     weights = shares @ tfidf(counts, idf)
     weights[snapshot.vocabulary.stop] = 0
     terms = best_rows(weights, _WORDS).tolist()
-    bm25 = Bm25(workspace, snapshot)
-    bm25.prepare(terms)
-    rankings = [bm25.scores({term: float(weights[term]) for term in terms})]
+    rankings = [term_scores(workspace, snapshot, {term: float(weights[term]) for term in terms})]
     for name in dense_representations(workspace.registry, using):
         space = Space(workspace, snapshot, name)
         direction = shares @ space.vectors[examples]

@@ -14,6 +14,7 @@ from evapp.api.errors import (
 from evapp.api.files import Content, InputFile, Loss, Reader, Row, Writer
 from evapp.api.hooks import hookimpl
 from evapp.api.monitor import Monitor
+from evapp.api.rankers import Boost, Candidates, Index, Query, Ranker, Reranker, Scores, Space
 from evapp.api.records import Problem, Record
 from evapp.api.representations import (
     Context,
@@ -31,7 +32,9 @@ from evapp.api.strategies import Pool, Strategy
 
 __all__ = [
     "API_VERSION",
+    "Boost",
     "Cancelled",
+    "Candidates",
     "Classifier",
     "Content",
     "Context",
@@ -43,6 +46,7 @@ __all__ = [
     "Explains",
     "Fitted",
     "HasTopics",
+    "Index",
     "InputFile",
     "KnowsWords",
     "Learned",
@@ -55,10 +59,15 @@ __all__ = [
     "PluginError",
     "Pool",
     "Problem",
+    "Query",
+    "Ranker",
     "Reader",
     "Record",
     "Representation",
+    "Reranker",
     "Row",
+    "Scores",
+    "Space",
     "Spec",
     "State",
     "StorageError",

@@ -35,6 +35,18 @@ def evapp_representations() -> Iterable[Spec]:
 
 
 @hookspec
+def evapp_rankers() -> Iterable[Spec]:
+    """Ways to score documents for a query: see `Ranker`."""
+    return ()
+
+
+@hookspec
+def evapp_rerankers() -> Iterable[Spec]:
+    """Ways to reorder a query's hits: see `Reranker`."""
+    return ()
+
+
+@hookspec
 def evapp_classifiers() -> Iterable[Spec]:
     """Ways to learn labels: see `Classifier`."""
     return ()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from evapp.api import NotFound
+from evapp.cli.browse import nothing_matches
 from evapp.cli.common import (
     PATH,
     confirm,
@@ -27,7 +28,6 @@ from evapp.cli.output import (
     report_left_out,
     say,
 )
-from evapp.cli.querying import nothing_matches
 from evapp.display import counted
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ import click
 import evapp
 from evapp.api import EvappError
 from evapp.cli.common import pass_project
-from evapp.cli.hits import print_hits
+from evapp.cli.find import print_hits
 from evapp.cli.output import notice, print_table, say
 from evapp.display import counted
 

@@ -15,7 +15,6 @@ import numpy as np
 
 from evapp.api import Tokens, ragged
 from evapp.corpus.snapshot import Snapshot
-from evapp.corpus.workspace import Workspace
 from evapp.query.terms import Terms
 from evapp.store.segments import COUNT_BITS, Segment
 
@@ -43,8 +42,8 @@ class Phrases:
         self.rows = lru_cache(32)(self._rows)
 
     @classmethod
-    def of(cls, workspace: Workspace, snapshot: Snapshot) -> Phrases:
-        terms = Terms.of(workspace, snapshot)
+    def of(cls, snapshot: Snapshot) -> Phrases:
+        terms = Terms.of(snapshot)
         return snapshot.kept("phrases", lambda: cls(terms))
 
     def holding(self, terms: np.ndarray) -> np.ndarray:

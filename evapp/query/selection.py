@@ -31,13 +31,13 @@ class Matcher:
     """Evaluates queries on one snapshot. Use it inside `Workspace.reading`."""
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
-        self._workspace, self._snapshot = workspace, snapshot
+        self._snapshot = snapshot
         self.columns = Columns(workspace, snapshot)
-        self.terms = Terms.of(workspace, snapshot)
+        self.terms = Terms.of(snapshot)
 
     @property
     def phrases(self) -> Phrases:
-        return Phrases.of(self._workspace, self._snapshot)
+        return Phrases.of(self._snapshot)
 
     def parse(self, text: str) -> AllOf:
         return syntax.parse(text, partial(is_filter, self.columns))

@@ -9,7 +9,6 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from evapp.corpus.snapshot import Snapshot
-from evapp.corpus.workspace import Workspace
 from evapp.store import word_lookup
 from evapp.text.folding import strip_accents
 
@@ -28,7 +27,7 @@ class Terms:
         self.around = lru_cache(65_536)(self._around)
 
     @classmethod
-    def of(cls, workspace: Workspace, snapshot: Snapshot) -> Terms:
+    def of(cls, snapshot: Snapshot) -> Terms:
         return snapshot.kept("terms", lambda: cls(snapshot))
 
     def find(self, words: Iterable[str]) -> dict[str, int]:

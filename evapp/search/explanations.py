@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from evapp.api import Trait
 from evapp.api.matrices import best_rows
+from evapp.corpus.fitted import FittedRepresentation
 from evapp.corpus.snapshot import Snapshot
-from evapp.search.bm25 import Bm25
-from evapp.search.spaces import Space
-from evapp.search.top import Ranking
 
 _RELATED_WORDS = 3
 _LEAST_RELATION = 0.4
@@ -24,52 +22,53 @@ class Explanation:
     """Why a hit has its score."""
 
     parts: dict[str, float]
-    """What adds up to it: "keywords", each representation by name, "neighbours" and "exact"."""
+    """What adds up to it: "keywords", each representation by name, and what plugins gave."""
     words: dict[str, float]
     """What adds up to "keywords", largest first."""
     related: list[str]
     """Other words of the document that this corpus uses much as it does those sought."""
 
 
-class Explainer:
-    def __init__(self, snapshot: Snapshot, bm25: Bm25, spaces: Sequence[Space]) -> None:
-        self._snapshot, self._bm25 = snapshot, bm25
-        self._learned, self._vectors = np.zeros(0, np.int32), np.zeros((0, 1), np.float32)
-        if spaces and Trait.WORDS in spaces[0].fitted.spec.traits:
-            self._learned, self._vectors = spaces[0].fitted.word_vectors()
-
-    def explain(self, ranking: Ranking) -> list[Explanation]:
-        parts = [
-            {name: float(part[place]) for name, part in ranking.parts.items() if part[place]}
-            for place in range(len(ranking.rows))
-        ]
-        return list(map(Explanation, parts, self._words(ranking), self._related(ranking)))
-
-    def _words(self, ranking: Ranking) -> list[dict[str, float]]:
-        if "keywords" not in ranking.parts or not ranking.weights:
-            return [{} for _ in ranking.rows]
-        names = [self._snapshot.vocabulary.words[term] for term in ranking.weights]
-        impacts = np.column_stack(
-            [self._bm25[t].impacts_at(ranking.rows) * w for t, w in ranking.weights.items()]
+def explanations(
+    snapshot: Snapshot,
+    rows: np.ndarray,
+    parts: Mapping[str, np.ndarray],
+    terms: Mapping[int, np.ndarray],
+    fitted: FittedRepresentation | None,
+) -> list[Explanation]:
+    """`parts` and `terms` have an amount for each of the rows. `fitted` relates the words."""
+    words = {snapshot.vocabulary.words[term]: amounts for term, amounts in terms.items()}
+    return [
+        Explanation(
+            _at(parts, place),
+            dict(sorted(_at(words, place).items(), key=lambda pair: -pair[1])),
+            related,
         )
-        impacts *= (ranking.parts["keywords"] / impacts.sum(axis=1).clip(min=1e-9))[:, None]
-        return [{names[i]: float(row[i]) for i in best_rows(row, len(row))} for row in impacts]
+        for place, related in enumerate(_related(snapshot, rows, list(terms), fitted))
+    ]
 
-    def _related(self, ranking: Ranking) -> list[list[str]]:
-        sought = np.isin(self._learned, list(ranking.weights))
-        if not sought.any():
-            return [[] for _ in ranking.rows]
-        vocabulary = self._snapshot.vocabulary
-        meaning = self._vectors[sought].sum(axis=0)
-        lengths = np.linalg.norm(self._vectors, axis=1) * np.linalg.norm(meaning)
-        relation = np.zeros(len(vocabulary), np.float32)
-        relation[self._learned] = ~sought * (self._vectors @ meaning) / lengths.clip(min=1e-9)
-        relation[vocabulary.stop] = 0
-        ids, offsets = self._snapshot.tokens(ranking.rows)
-        present = np.unique(ids)
-        relation[present[self._snapshot.holders(present) < _LEAST_HOLDERS]] = 0
-        related = []
-        for terms in map(np.unique, np.split(ids, offsets[1:])[:-1]):
-            best = terms[best_rows(relation[terms], _RELATED_WORDS, _LEAST_RELATION)]
-            related.append([vocabulary.words[term] for term in best])
-        return related
+
+def _at(amounts: Mapping[str, np.ndarray], place: int) -> dict[str, float]:
+    return {name: float(each[place]) for name, each in amounts.items() if each[place]}
+
+
+def _related(
+    snapshot: Snapshot, rows: np.ndarray, terms: list[int], fitted: FittedRepresentation | None
+) -> list[list[str]]:
+    if not terms or fitted is None or Trait.WORDS not in fitted.spec.traits:
+        return [[] for _ in rows]
+    learned, vectors = snapshot.kept("word vectors", fitted.word_vectors, fitted)
+    sought, vocabulary = np.isin(learned, terms), snapshot.vocabulary
+    meaning = vectors[sought].sum(axis=0)
+    lengths = np.linalg.norm(vectors, axis=1) * np.linalg.norm(meaning)
+    relation = np.zeros(len(vocabulary), np.float32)
+    relation[learned] = ~sought * (vectors @ meaning) / lengths.clip(min=1e-9)
+    relation[vocabulary.stop] = 0
+    ids, offsets = snapshot.tokens(rows)
+    present = np.unique(ids)
+    relation[present[snapshot.holders(present) < _LEAST_HOLDERS]] = 0
+    related = []
+    for held in map(np.unique, np.split(ids, offsets[1:])[:-1]):
+        best = held[best_rows(relation[held], _RELATED_WORDS, _LEAST_RELATION)]
+        related.append([vocabulary.words[term] for term in best])
+    return related

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from evapp import defaults
 from evapp.api import Matrix, Trait
 from evapp.api.matrices import lengths
-from evapp.corpus.fitted import KIND
 from evapp.corpus.representations import representations_of
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.workspace import Workspace
@@ -18,26 +16,23 @@ _COSINES_AT_ONCE = 16_000_000
 
 
 class Space:
-    """One representation's vectors for a snapshot. It is scanned whole: nothing is approximate."""
+    """Implements `evapp.api.Space`."""
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot, name: str) -> None:
-        self.name = name
+        self.name, self._view_texts = name, workspace.view_texts
         self.fitted = representations_of(workspace).get(name)
         self.pretrained = Trait.PRETRAINED in self.fitted.spec.traits
         self.vectors = self.fitted.vectors(snapshot)
         self._scales = snapshot.kept(f"{name} scales", lambda: _scales(self.vectors), self.fitted)
 
     @property
-    def sparse(self) -> bool:
-        return not isinstance(self.vectors, np.ndarray)
-
-    @property
     def placed(self) -> np.ndarray:
-        """For each row, whether its vector is more than zeros."""
         return self._scales > 0
 
+    def embed(self, texts: Sequence[str]) -> Matrix:
+        return self.fitted.transform_queries(self._view_texts(texts))
+
     def cosines(self, asked: Matrix) -> Iterator[np.ndarray]:
-        """For each of those vectors, its cosine with every row."""
         step = max(1, _COSINES_AT_ONCE // len(self._scales))
         for start in range(0, asked.shape[0], step):
             block = asked[start : start + step]
@@ -46,16 +41,8 @@ class Space:
             yield from cosines
 
     def among(self, rows: np.ndarray) -> np.ndarray:
-        """The cosine of each pair of these rows."""
         vectors, scales = self.vectors[rows], self._scales[rows]
         return _products(vectors, vectors) * scales * scales[:, None]
-
-
-def with_default(workspace: Workspace, using: str | None) -> list[str]:
-    """The representations to blend: a pretrained one joins the default, and others replace it."""
-    if using and Trait.PRETRAINED in workspace.registry.spec(KIND, using).traits:
-        return [defaults.REPRESENTATION, using]
-    return [using or defaults.REPRESENTATION]
 
 
 def _products(few: Matrix, many: Matrix) -> np.ndarray:

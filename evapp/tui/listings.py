@@ -12,7 +12,7 @@ from evapp.query.syntax import as_value
 if TYPE_CHECKING:
     from evapp.labels.document import Document
     from evapp.project import Project
-    from evapp.project.searching import Hit
+    from evapp.search.searcher import Hit
     from evapp.search.snippets import Snippet
 
 Span = tuple[int, int]

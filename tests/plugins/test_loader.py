@@ -199,7 +199,7 @@ def test_the_contract_checks_catch_a_breach(install, source, check, broken):
 
 def test_plugins_lists_every_kind(run):
     kinds = {line["kind"] for line in run("plugins", "--json")}
-    assert kinds == {"reader", "writer", "tokenizer", "representation", "classifier", "strategy"}
+    assert kinds == set(evapp.registry.HOOKS) - {"command"}
     assert evapp.plugins().failures == []
     assert "sublinear" in run("plugins", "tfidf").stdout
 

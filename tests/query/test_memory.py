@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from evapp.query import phrases
-from evapp.search import ranking
+from evapp_rankers import bm25
 
 
 def peak(call, *arguments, **named):
@@ -70,6 +70,6 @@ def test_many_common_words_are_scored_without_keeping_them_all(holding, project,
     query = " ".join(words)
     expected = project.search(query, 1)
     unbounded = peak(project.search, query, 1)
-    monkeypatch.setattr(ranking, "_POSTINGS_A_REQUEST", 20_000)
+    monkeypatch.setattr(bm25, "POSTINGS_A_QUERY", 20_000)
     assert peak(project.search, query, 1) < unbounded / 3
     assert project.search(query, 1) == expected
