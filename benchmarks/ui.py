@@ -21,7 +21,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from common import EVAPP, Passages, print_markdown, write
-from evapp.tui.listings import word_in_hand
+from evapp.tui.hit_sources import word_in_hand
 from processes import evapp as command
 
 F2, F3, CLEAR_BOX, QUIT = "\x1bOQ", "\x1bOR", "\x15", "\x11"

@@ -35,14 +35,14 @@ async def photograph(app):
             await pilot.pause(1)
             (DOCS / name).write_text(self_contained(app.export_screenshot()), "utf-8")
 
-        await until(lambda: app.page.shelf)
+        await until(lambda: app.page.contents)
         await pilot.press("f2", *QUERY, "enter")
-        await until(lambda: app.page.listing and app.page.listing.title == QUERY)
+        await until(lambda: app.page.source and app.page.source.title == QUERY)
         await save("screenshot.svg")
 
         await pilot.resize_terminal(80, 18)
         await pilot.press("f3")
-        await until(lambda: app.page.sitting.card and app.page.progress.estimates)
+        await until(lambda: app.page.session.card and app.page.progress.estimates)
         await save("labelling.svg")
 
 

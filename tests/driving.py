@@ -1,6 +1,7 @@
 """Drives the UI with real keys. It waits for conditions, never for fixed times."""
 
 import asyncio
+import gc
 import os
 import time
 from contextlib import asynccontextmanager
@@ -10,9 +11,10 @@ from rich.cells import cell_len
 from textual import events
 
 from evapp.tui.app import Evapp
-from evapp.tui.lanes import Lane
+from evapp.tui.executors import Executor
 
 _PATIENCE = 60
+_CHARACTERS = {"slash": "/", "space": " ", "question_mark": "?"}
 
 
 class Person:
@@ -36,20 +38,37 @@ class Person:
         """One at a time, each when the one before has had its effect."""
         await self.rests()
         for key in keys:
-            await self.pilot.press(key)
+            # Not `pilot.press`, which waits up to two seconds for every thread to be idle.
+            self.bursts(key)
             await self.rests()
 
     async def rests(self):
-        await self.until(lambda: not self.app.keyboard.busy or self.app.return_code is not None)
+        """Wait until every key that was sent has arrived and had its effect."""
+        app, arrived = self.app, asyncio.Event()
+        app.call_later(arrived.set)
+        await self.until(
+            lambda: (arrived.is_set() and not app.keyboard.busy) or app.return_code is not None,
+            pause=0.004,
+        )
 
     def bursts(self, *keys):
         """All at once, as a slow connection delivers them."""
         for key in keys:
-            character = key if len(key) == 1 else {"slash": "/"}.get(key)
+            character = key if len(key) == 1 else _CHARACTERS.get(key)
             self.app.post_message(events.Key("space" if key == " " else key, character))
+
+    async def settles(self):
+        """Wait until nothing on the screen is about to move. One layout can call for another."""
+        places = None
+        while places != (places := [each.region for each in self.app.screen.query("*")]):
+            await self.pilot.pause(0)
+            drawn = asyncio.Event()
+            self.app.screen.call_after_refresh(drawn.set)
+            await self.until(drawn.is_set)
 
     async def clicks(self, text, times=1):
         await self.sees(text)
+        await self.settles()
         lines = enumerate(self.screen_text.splitlines())
         y, line = next((y, line) for y, line in lines if text in line)
         await self.pilot.click(offset=(cell_len(line[: line.index(text)]), y), times=times)
@@ -58,7 +77,7 @@ class Person:
         """The id of the document to label, once it is on the screen and keys are taken."""
 
         def ready():
-            card, shown = self.page.sitting.card, self.page.reader.document
+            card, shown = self.page.session.card, self.page.reader.document
             fresh = card and shown and after != card.id == shown.id
             return fresh and not self.app.keyboard.busy and card.id
 
@@ -68,13 +87,13 @@ class Person:
         self.bursts(*text[:-1])
         await self.press(text[-1])
 
-    async def until(self, condition):
+    async def until(self, condition, pause=0.02):
         deadline = time.monotonic() + _PATIENCE
         while not (result := condition()):
             assert self.app.is_running and time.monotonic() < deadline, (
                 f"{self.screen_text}\n{self.messages}"
             )
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(pause)
         return result
 
     async def quits(self):
@@ -104,19 +123,25 @@ class Person:
 
 
 @asynccontextmanager
-async def using(path, corpus="default", size=(80, 24), heavy=Lane, **options):
+async def using(path, corpus="default", size=(80, 24), heavy=Executor, **options):
     """Heavy work runs in threads unless a test asks for processes, which are slow to start."""
     app = Evapp(path, corpus, heavy=heavy)
     async with app.run_test(size=size, **options) as pilot:
         person = Person(pilot)
-        await person.until(lambda: app.page.shelf)
+        await person.until(lambda: app.page.contents)
         yield person
 
 
 def in_a_loop(test):
     @wraps(test)
     def run(*args, **kwargs):
-        asyncio.run(test(*args, **kwargs))
+        # At the usual threshold, collecting the cycles that drawing makes is a third of the work.
+        usual = gc.get_threshold()
+        gc.set_threshold(200_000)
+        try:
+            asyncio.run(test(*args, **kwargs))
+        finally:
+            gc.set_threshold(*usual)
 
     return run
 

@@ -19,7 +19,15 @@ from evapp.cli.common import (
     seed_option,
     using_option,
 )
-from evapp.cli.output import notice, print_facts, print_json, print_table, report_left_out, say
+from evapp.cli.output import (
+    notice,
+    print_curves,
+    print_facts,
+    print_json,
+    print_table,
+    report_left_out,
+    say,
+)
 from evapp.display import counted, method, one_line
 
 if TYPE_CHECKING:
@@ -202,8 +210,6 @@ def _ranged(estimate: Estimate) -> str:
 
 
 def print_retrieval(result: Retrieval) -> None:
-    from evapp.cli.plot import print_curves
-
     say(
         f"With {result.using}, each of {counted(result.queries, 'document')} ranked the others. "
         "A hit is right if it shares a label."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from evapp.labels.log import Difference
+    from evapp.plot import Curve
 
 _LINES_LISTED_ON_A_TERMINAL = 20
 _PIPED_WIDTH = 200
@@ -84,6 +85,16 @@ def print_facts(facts: Iterable[tuple[str, Any]]) -> None:
     width = max(cell_len(name) for name, _ in pairs)
     for name, value in pairs:
         say(f"{name}{' ' * (width - cell_len(name))}  {value}")
+
+
+def print_curves(curves: Mapping[str, Curve], x_label: str, y_label: str) -> None:
+    import shutil
+
+    from evapp.plot import draw
+
+    width = min(max(shutil.get_terminal_size().columns, 40), 80) - 4
+    for pieces in draw(curves, x_label, y_label, width):
+        say("".join(text for text, _ in pieces).rstrip())
 
 
 def report_left_out(problems: Sequence[Problem]) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from evapp.cli.common import json_option, pass_project, plugin_options, seed_option, using_option
-from evapp.cli.output import print_json, print_table, say
+from evapp.cli.output import print_curves, print_json, print_table, say
 from evapp.cli.queueing import classifier_options, goal_options
 
 if TYPE_CHECKING:
@@ -72,8 +72,6 @@ def simulate_command(
 
 
 def _print_learning(points: list[LearningPoint]) -> None:
-    from evapp.cli.plot import print_curves
-
     rows, curves = [], {}
     for strategy, own in _grouped(points, "strategy").items():
         by_size = _grouped(own, "labelled")
@@ -87,8 +85,6 @@ def _print_learning(points: list[LearningPoint]) -> None:
 
 
 def _print_screening(runs: list[ScreeningRun], recall: float) -> None:
-    from evapp.cli.plot import print_curves
-
     rows, curves = [], {}
     for strategy, own in _grouped(runs, "strategy").items():
         reads = [mean(same) for same in zip(*(run.found_at for run in own), strict=False)]

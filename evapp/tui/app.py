@@ -1,4 +1,4 @@
-"""The application: its screens, the keys that work on all of them, and watching the file."""
+"""The application: its screens and themes, the keys that work everywhere, and watching the file."""
 
 from __future__ import annotations
 
@@ -8,37 +8,74 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from textual import events
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 from textual.screen import Screen
+from textual.theme import Theme
 
-from evapp.display import printable
-from evapp.tui import themes
 from evapp.tui.background import background, foreground
-from evapp.tui.keyboard import Keyboard
-from evapp.tui.lanes import Lane, ProcessLane
-from evapp.tui.listings import Listing
-from evapp.tui.screens.page import Page, command
-from evapp.tui.session import Session
-from evapp.tui.text import WithoutControlCodes
-from evapp.tui.widgets.navigation import PAGES
+from evapp.tui.content import WithoutControlCodes
+from evapp.tui.executors import Executor, ProcessExecutor
+from evapp.tui.screens.page import Page, PagedApp, command
+from evapp.tui.widgets.bars import PAGES
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _FILTER = WithoutControlCodes()
+_DARK = Theme(
+    "evapp-dark",
+    primary="#7aa2f7",
+    secondary="#bb9af7",
+    accent="#f5b95f",
+    success="#8fd18a",
+    warning="#e8a06a",
+    error="#f7768e",
+    foreground="#d7dcec",
+    background="#14161f",
+    surface="#1b1e2b",
+    panel="#272c3f",
+    variables={
+        "block-cursor-background": "#34436e",
+        "block-cursor-foreground": "#f2f4fb",
+        "block-cursor-blurred-background": "#272c3f",
+        "block-cursor-text-style": "none",
+        "footer-background": "#1b1e2b",
+    },
+)
+_LIGHT = Theme(
+    "evapp-light",
+    primary="#2f62c9",
+    secondary="#7a4bc2",
+    accent="#c26a00",
+    success="#2c8a45",
+    warning="#b8561b",
+    error="#c9304d",
+    foreground="#242838",
+    background="#fbfaf7",
+    surface="#f0eee8",
+    panel="#e1dfd8",
+    dark=False,
+    variables={
+        "block-cursor-background": "#cddbf8",
+        "block-cursor-foreground": "#12141c",
+        "block-cursor-blurred-background": "#e6e4dd",
+        "block-cursor-text-style": "none",
+        "footer-background": "#f0eee8",
+        "footer-key-foreground": "#a85a00",
+    },
+)
 
 
 def _page(name: str) -> Page:
     """A screen is imported when it is first shown, so that the first one comes sooner."""
-    return getattr(import_module(f"evapp.tui.screens.{name}"), f"{name.title()}Page")()
+    return getattr(import_module(f"evapp.tui.screens.{name}_page"), f"{name.title()}Page")()
 
 
-class Evapp(App[None]):
+class Evapp(PagedApp):
     TITLE = "evapp"
-    CSS_PATH: ClassVar = [f"styles/{name}.tcss" for name in ("app", "dialogs", *PAGES)]
+    CSS_PATH: ClassVar = [f"styles/{name}.tcss" for name in ("app", "dialogs", "screens")]
     MODES: ClassVar[dict[str, str | Callable[[], Screen]]] = {
         name: partial(_page, name) for name in PAGES
     }
@@ -59,45 +96,20 @@ class Evapp(App[None]):
     ]
 
     def __init__(
-        self, path: Path, corpus: str, theme: str = "", heavy: type[Lane] = ProcessLane
+        self, path: Path, corpus: str, theme: str = "", heavy: type[Executor] = ProcessExecutor
     ) -> None:
-        super().__init__()
-        self.session = Session(path, corpus, self.tell, heavy)
-        self.keyboard = Keyboard(self, super().on_event)
+        super().__init__(path, corpus, heavy)
         self.animation_level = "none"  # each frame costs a round trip over SSH
-        self.register_theme(themes.DARK)
-        self.register_theme(themes.LIGHT)
-        self.theme = theme if theme in self.available_themes else themes.DARK.name
+        self.register_theme(_DARK)
+        self.register_theme(_LIGHT)
+        self.theme = theme if theme in self.available_themes else _DARK.name
 
     def on_mount(self) -> None:
         self._open_file()
         self._watch_file()
 
-    def on_unmount(self) -> None:
-        self.session.close()
-
-    async def on_event(self, event: events.Event) -> None:
-        if not self.keyboard.takes(event):
-            await super().on_event(event)
-
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), _FILTER]
-
-    @property
-    def page(self) -> Page:
-        """The screen in use, under any dialogs."""
-        page = self.screen_stack[0]
-        assert isinstance(page, Page)
-        return page
-
-    def tell(self, message: str) -> None:
-        """Safe from any thread."""
-        self.notify(printable(message), markup=False)
-
-    async def look(self) -> None:
-        """Show whatever has changed in the file, whoever changed it."""
-        await self.session.look()
-        self.page.catch_up()
 
     @foreground
     async def _open_file(self) -> None:
@@ -110,18 +122,6 @@ class Evapp(App[None]):
             # What a person asks for reports its own failure; this would repeat one for ever.
             with suppress(Exception):
                 await self.look()
-
-    async def use_corpus(self, name: str) -> None:
-        self.session.use_corpus(name)
-        for mode in PAGES.keys() - {self.current_mode}:
-            await self.remove_mode(mode)
-            self.add_mode(mode, self.MODES[mode])
-        await self.look()
-
-    async def show_documents(self, listing: Listing) -> None:
-        await self.switch_mode("search")
-        page: Any = self.page
-        page.open_listing(listing)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """A dialog keeps the keys that would lead away from it."""
@@ -139,25 +139,27 @@ class Evapp(App[None]):
         self.page.set_focus(self.page.query_one("#query"))
 
     def action_flip_theme(self) -> None:
-        self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
+        self.theme = (_LIGHT if self.current_theme.dark else _DARK).name
 
     def action_interrupt(self) -> None:
-        if self.session.jobs.activity or self.session.searcher.activity:
-            self.session.jobs.cancel()
-            self.session.searcher.cancel()
+        if self.backend.jobs.activity or self.backend.searcher.activity:
+            self.backend.jobs.cancel()
+            self.backend.searcher.cancel()
         else:
             self.action_help_quit()
 
     def action_help(self) -> None:
-        from evapp.tui.dialogs.help import Help
+        from evapp.tui.dialogs.dialog import Help
 
-        self.push_screen(Help(self.page, _explained(self.page.BINDINGS), _explained(self.BINDINGS)))
+        self.push_screen(
+            Help(self.page.ABOUT, _explained(self.page.BINDINGS), _explained(self.BINDINGS))
+        )
 
     async def action_leave(self) -> None:
         await self.action_quit()
 
     async def action_quit(self) -> None:
-        if activity := self.session.jobs.activity:
+        if activity := self.backend.jobs.activity:
             self._quit_if_confirmed(activity.title)
         else:
             self.exit()

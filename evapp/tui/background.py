@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from textual.dom import DOMNode
 from textual.worker import Worker
 
 from evapp.api import Cancelled
 from evapp.display import printable
-from evapp.tui.worker import explained
-
-if TYPE_CHECKING:
-    from evapp.tui.app import Evapp
+from evapp.tui.executors import explained
+from evapp.tui.keyboard import TypeAheadApp
 
 Node = TypeVar("Node", bound=DOMNode)
 Given = ParamSpec("Given")
@@ -33,7 +31,7 @@ def reporting(node: DOMNode) -> Iterator[None]:
             node.app.notify(message, severity="warning", markup=False)
         else:
             node.app.notify(message, severity="error", timeout=15, markup=False)
-        keyboard = cast("Evapp", node.app).keyboard
+        keyboard = cast(TypeAheadApp, node.app).keyboard
         if keyboard.release():
             keyboard.discard()
 
@@ -48,7 +46,7 @@ def foreground(method: Method[Node, Given]) -> Starter[Node, Given]:
     @wraps(method)
     def start(node: Node, /, *args: Any, **kwargs: Any) -> Worker[None]:
         worker = starter(node, *args, **kwargs)
-        cast("Evapp", node.app).keyboard.hold(worker)
+        cast(TypeAheadApp, node.app).keyboard.hold(worker)
         return worker
 
     return start

@@ -9,16 +9,14 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from textual import events
+from textual.app import App
 from textual.message import Message
 from textual.message_pump import MessagePump
 from textual.screen import Screen
 from textual.worker import Worker, get_current_worker
-
-if TYPE_CHECKING:
-    from evapp.tui.app import Evapp
 
 _SECONDS_TO_STALL = 0.5
 _SECONDS_BETWEEN_CHECKS = 0.004
@@ -39,8 +37,24 @@ class Press(NamedTuple):
         return self.event.key if isinstance(self.event, events.Key) else ""
 
 
+class TypeAheadApp(App[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.keyboard = Keyboard(self, super().on_event)
+
+    async def on_event(self, event: events.Event) -> None:
+        if not self.keyboard.takes(event):
+            await super().on_event(event)
+
+    def is_ready_for(self, press: Press) -> bool:
+        """False keeps a key, and those behind it, waiting for something that is being loaded."""
+        raise NotImplementedError
+
+
 class Keyboard:
-    def __init__(self, app: Evapp, deliver: Callable[[events.Event], Awaitable[None]]) -> None:
+    def __init__(
+        self, app: TypeAheadApp, deliver: Callable[[events.Event], Awaitable[None]]
+    ) -> None:
         self._app, self._deliver = app, deliver
         self.busy = False
         self.last = Press(Message())
@@ -102,7 +116,7 @@ class Keyboard:
                 del self._holders[worker]
             elif dialog not in self._app.screen_stack:
                 return True
-        return bool(self._waiting) and not self._app.page.is_ready_for(self._waiting[0])
+        return bool(self._waiting) and not self._app.is_ready_for(self._waiting[0])
 
     async def _settle(self) -> None:
         """Wait for the messages that a key sets off, until the focus has come to rest.

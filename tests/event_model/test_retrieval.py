@@ -9,8 +9,8 @@ from sklearn.metrics import average_precision_score
 from sklearn.metrics.pairwise import cosine_similarity
 
 import evapp
-from evapp.cli.plot import draw
 from evapp.models import retrieval
+from evapp.plot import draw
 
 
 def measure(vectors, targets):
@@ -85,7 +85,8 @@ def test_labels_that_judge_nothing_are_refused(project, labels):
 
 def test_curves_are_drawn_where_their_values_are():
     curves = {"rising": ([0, 300], [0, 1]), "level": ([100, 200], [0.4, 0.4])}
-    lines = draw(curves, "labels", "accuracy", 31)
+    drawn = draw(curves, "labels", "accuracy", 36)
+    lines = ["".join(text for text, _ in pieces).rstrip() for pieces in drawn]
     rows = {line[:3]: line[5:] for line in lines if line[4:5] == "|"}
     assert rows["1.0"].endswith("*") and len(rows["1.0"]) == 31
     assert rows["0.0"].startswith("*")

@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
+from textual.widgets import OptionList
 
 import evapp
 from driving import die, hang, in_a_loop, using
 from evapp.project import Project
-from evapp.tui.lanes import ProcessLane
+from evapp.tui.executors import ProcessExecutor
 from evapp.tui.widgets.reader import wrap
 
 AWKWARD = "[/b][$x]\x1b[2J[i"
@@ -80,7 +81,14 @@ async def test_help_palette_theme_and_mouse_work_even_in_an_empty_project(db):
         await person.closes("escape")
         await person.opens("ctrl+p", "CommandPalette")
         await person.type("light or")
-        await person.sees("Switch the theme")
+        palette = person.app.screen
+        await person.until(
+            lambda: (
+                not any(worker.node is palette for worker in person.app.workers)
+                and (best := palette.query_one(OptionList).highlighted_option)
+                and "Switch the theme" in str(best.prompt)
+            )
+        )
         await person.press("enter")
         await person.until(lambda: not person.app.current_theme.dark)
     assert not db.exists()
@@ -108,22 +116,23 @@ async def test_long_work_shows_progress_and_is_cancelled_and_a_bug_is_a_message(
 
 
 @in_a_loop
-async def test_a_worker_process_that_dies_or_wont_stop_is_replaced(news):
-    lane = ProcessLane(news.path, "default", "Working")
+async def test_a_worker_process_that_dies_or_wont_stop_is_replaced(news, monkeypatch):
+    monkeypatch.setattr("evapp.tui.executors._SECONDS_TO_STOP", 0.1)
+    executor = ProcessExecutor(news.path, "default", "Working")
     try:
         with pytest.raises(evapp.EvappError, match="process ended"):
-            await lane.run(die)
-        stuck = asyncio.ensure_future(lane.run(hang))
-        while not (lane.activity and lane.activity.task):
+            await executor.run(die)
+        stuck = asyncio.ensure_future(executor.run(hang))
+        while not (executor.activity and executor.activity.task):
             await asyncio.sleep(0.02)
-        lane.cancel()
+        executor.cancel()
         with pytest.raises(evapp.Cancelled):
             await stuck
         with pytest.raises(evapp.NotFound, match="nobody"):
-            await lane.run(Project.show, "nobody")
-        assert await lane.run(Project.count) == 120
+            await executor.run(Project.show, "nobody")
+        assert await executor.run(Project.count) == 120
     finally:
-        lane.close()
+        executor.close()
 
 
 @given(st.text("ab 中文，“\n", max_size=80), st.integers(4, 30))

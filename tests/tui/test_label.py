@@ -4,7 +4,7 @@ import pytest
 
 from driving import in_a_loop, using
 from evapp.store import database
-from evapp.tui.screens import label as label_screen
+from evapp.tui.screens import label_page as label_screen
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +30,7 @@ async def test_each_key_is_one_decision_on_disk_and_undo_goes_back(tickets, monk
     second_label = tickets.labels()[1].name
     async with using(tickets.path) as person:
         id = await start(person)
-        card = person.page.sitting.card
+        card = person.page.session.card
         assert card.suggested and card.title_spans + card.text_spans
         await person.sees(
             f"{card.scores[card.suggested[0]]:.0%}", f"suggested from {card.words[0]}"
@@ -65,7 +65,7 @@ async def test_several_labels_a_new_one_and_a_note_and_typing_fires_no_key(news)
     first = news.labels()[0].name
     async with using(news.path) as person:
         id = await start(person)
-        suggested = set(person.page.sitting.card.suggested)
+        suggested = set(person.page.session.card.suggested)
         person.bursts("e", *"1 sun", "enter")
         await person.sees("Note: 1 sun")
         await person.press("space", "1")
@@ -109,7 +109,7 @@ async def test_the_queues_offer_what_they_promise(tickets):
         await person.type("deli")
         await person.closes("enter")
         await person.sees("Finding delivery", "Keep going", "95% confidence")
-        assert person.page.sitting.card.suggested == ("delivery",)
+        assert person.page.session.card.suggested == ("delivery",)
 
         await person.opens("w", "Menu")
         await person.opens("3", "AskText")

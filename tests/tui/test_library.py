@@ -5,7 +5,7 @@ from textual.widgets import Input, Select
 
 import evapp
 from driving import in_a_loop, using
-from evapp.tui.lanes import ProcessLane
+from evapp.tui.executors import ProcessExecutor
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +30,7 @@ async def test_a_newcomer_gets_from_a_csv_to_exported_predictions(db, tmp_path):
     texts = {f"{kind}{n}": f"{words} number{n}" for kind, words in kinds.items() for n in range(8)}
     write_csv(tmp_path / "mail.csv", [("id", "text"), *texts.items()])
 
-    async with using(db, heavy=ProcessLane) as person:
+    async with using(db, heavy=ProcessExecutor) as person:
         await person.sees("Add a table or a folder")
         assert not db.exists()
         await choose_file(person, "mail")
@@ -92,8 +92,9 @@ async def test_a_folder_is_added_whole_with_its_subfolders_as_labels(project, tm
         await person.press("enter")
         await person.sees("Everything in notes")
         await person.opens("enter", "AddForm")
-        await person.pilot.click("#folder-labels")
-        await person.sees("work", "home", "labels")
+        await person.clicks("are labels")
+        await person.until(lambda: person.app.screen.preview.records[0].labels)
+        await person.settles()
         await person.pilot.click("#confirm")
         await person.is_told("Added 2 documents")
     assert {label.name for label in project.labels()} == {"work", "home"}

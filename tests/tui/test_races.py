@@ -14,8 +14,8 @@ from driving import in_a_loop, using
 from evapp.active import batches
 from evapp.active.queue import Queue
 from evapp.project import Project
-from evapp.tui import keyboard, queues
-from evapp.tui.screens import label as label_screen
+from evapp.tui import keyboard, label_session
+from evapp.tui.screens import label_page as label_screen
 
 
 @pytest.fixture(autouse=True)
@@ -93,7 +93,9 @@ def test_a_suspect_that_is_corrected_while_they_are_sought_is_not_offered(ticket
     assert found[0].id == "T-1001"
     tickets.label("T-1001", "delivery")
     monkeypatch.setattr(Project, "suspects", lambda *_: found)
-    assert "T-1001" not in [card.id for card in queues.Queue("suspects").fetch(tickets, ()).cards]
+    assert "T-1001" not in [
+        card.id for card in label_session.QueueChoice("suspects").fetch(tickets, ()).cards
+    ]
 
 
 @in_a_loop
@@ -150,7 +152,7 @@ def test_a_burst_from_a_real_terminal_is_saved_whole(news):
 
 @in_a_loop
 async def test_a_burst_longer_than_the_documents_in_hand_waits_for_more(news, monkeypatch):
-    monkeypatch.setattr(queues, "AHEAD", 2)
+    monkeypatch.setattr(label_session, "AHEAD", 2)
     async with using(news.path) as person:
         await start(person)
         with held_back(Project, "next"):

@@ -1,9 +1,10 @@
 from driving import in_a_loop, using
-from evapp.tui.widgets.hits import PAGE
+from evapp.query.syntax import DEEPEST
+from evapp.tui.widgets.hit_list import PAGE
 
 
 async def results(person, query):
-    await person.until(lambda: person.page.listing and person.page.listing.title == query)
+    await person.until(lambda: person.page.source and person.page.source.title == query)
     return person.page.hits
 
 
@@ -126,3 +127,14 @@ async def test_a_hit_whose_id_has_gone_to_another_text_is_not_labelled(project, 
         await person.press("enter")
         await person.is_told("Not saved")
     assert not project.labels()
+
+
+@in_a_loop
+async def test_a_refused_query_is_explained_and_searching_goes_on(tickets):
+    async with using(tickets.path, size=(140, 40)) as person:
+        await person.press("slash")
+        person.page.box.value = "(" * (DEEPEST + 1)
+        await person.is_told("more than 10,000 deep")
+        person.page.box.value = query = "(" * 50 + "parcel "
+        await results(person, query.strip())
+        assert "parcel" in person.page.hits.current.snippet.text.lower()

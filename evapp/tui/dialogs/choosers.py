@@ -14,8 +14,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, OptionList
 
-from evapp.tui.dialogs.simple import Answer, Dialog
-from evapp.tui.text import KEY, MUTED, joined, line, spread
+from evapp.tui.content import KEY, MUTED, joined, line, spread
+from evapp.tui.dialogs.dialog import Answer, Dialog
 
 if TYPE_CHECKING:
     from evapp.labels.taxonomy import LabelInfo

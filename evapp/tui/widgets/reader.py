@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len, chop_cells
 from textual.content import Content
 
-from evapp.tui.text import MUTED, decision, joined, line, marked, prose
+from evapp.tui.content import MUTED, decision, joined, line, marked, prose
 from evapp.tui.widgets.lines import Lines
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from rich.text import Text
 from textual.widgets import DataTable
 
-from evapp.tui.text import cell
+from evapp.tui.content import cell
 
 Item = TypeVar("Item")
 Cell = str | float | Text

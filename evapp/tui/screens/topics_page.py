@@ -22,13 +22,12 @@ from evapp.models.topics import TopicSummary
 from evapp.project import Project
 from evapp.query.syntax import as_value
 from evapp.registry import Component
-from evapp.tui import verbs
+from evapp.tui.backend import ComponentChoice, train_model
 from evapp.tui.background import foreground, latest
-from evapp.tui.dialogs.simple import Menu
-from evapp.tui.listings import Chosen, Matching
+from evapp.tui.content import ACCENT, KEY, MUTED, cell, joined, line
+from evapp.tui.dialogs.dialog import Menu
+from evapp.tui.hit_sources import ChosenHits, QueryHits
 from evapp.tui.screens.page import Page, command
-from evapp.tui.text import ACCENT, KEY, MUTED, cell, joined, line
-from evapp.tui.verbs import Choice
 
 _WORDS, _CHILDREN, _DOCUMENTS = 20, 30, 20
 _DOCUMENTS_SHOWN = 6
@@ -84,7 +83,7 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
 
     @latest
     async def _show_what_is_ready(self) -> None:
-        ready = await self.session.watcher.run(_ready)
+        ready = await self.backend.watcher.run(_ready)
         if ready and self.source is None:
             self._load(ready[0])
 
@@ -92,7 +91,7 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
     async def action_method(self) -> None:
         if not self.overview.documents:
             return
-        ready = await self.session.watcher.run(_ready)
+        ready = await self.backend.watcher.run(_ready)
         choices = {
             name: (name + " ✓" * (name in ready), each.spec.summary)
             for name, each in _sources().items()
@@ -106,9 +105,9 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
 
     @latest
     async def _load(self, name: str, train: bool = False) -> None:
-        self.source, run = name, self.session.jobs.run_as
+        self.source, run = name, self.backend.jobs.run_as
         if train:
-            await run(f"Training {name}", verbs.train, Choice(name))
+            await run(f"Training {name}", train_model, ComponentChoice(name))
         topics = await run(
             f"Topics of {name}",
             Project.topics,
@@ -154,7 +153,7 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
         topic = self._topic
         if topic and topic.documents:
             ids = tuple(each.id for each in topic.documents)
-            await self.app.show_documents(Chosen(f"Typical of {topic.name}", ids))
+            await self.app.show_documents(ChosenHits(f"Typical of {topic.name}", ids))
         elif topic:
             await self.action_search()
         else:
@@ -163,7 +162,7 @@ or the tree that SPN grew for each label. [b]Space[/] unfolds a branch."""
     async def action_search(self) -> None:
         if (topic := self._topic) and topic.words:
             query = " ".join(map(as_value, topic.words[:_WORDS_TO_SEARCH]))
-            await self.app.show_documents(Matching(query))
+            await self.app.show_documents(QueryHits(query))
 
 
 def _add(parent: TreeNode[TopicSummary], topics: Sequence[TopicSummary]) -> None:

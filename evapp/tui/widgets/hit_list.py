@@ -11,8 +11,8 @@ from textual.content import Content
 from textual.geometry import Region
 from textual.message import Message
 
-from evapp.tui.listings import Row, Rows
-from evapp.tui.text import KEY, MUTED, decision, fitted, line, marked, spread
+from evapp.tui.content import KEY, MUTED, decision, fitted, line, marked, spread
+from evapp.tui.hit_sources import HitPage, HitRow
 from evapp.tui.widgets.lines import Lines
 
 PAGE = 20
@@ -45,13 +45,13 @@ class HitList(Lines, can_focus=True):
         self.open_ended = False
         self.selected: dict[str, str] = {}
         """The texts of the ticked documents, by id."""
-        self._pages: dict[int, list[Row]] = {}
+        self._pages: dict[int, list[HitRow]] = {}
 
     @property
-    def current(self) -> Row | None:
+    def current(self) -> HitRow | None:
         return self.row(self.cursor)
 
-    def row(self, index: int) -> Row | None:
+    def row(self, index: int) -> HitRow | None:
         rows = self._pages.get(index // PAGE, [])
         return rows[index % PAGE] if index % PAGE < len(rows) else None
 
@@ -63,15 +63,15 @@ class HitList(Lines, can_focus=True):
     def missing_page(self) -> int | None:
         return next((number for number in self.pages_in_view() if number not in self._pages), None)
 
-    def restart(self, first: Rows) -> None:
+    def restart(self, first: HitPage) -> None:
         self.cursor = self.total = 0
         self.selected.clear()
         self._pages.clear()
         self.scroll_to(y=0, animate=False, immediate=True)
         self.replace_pages({0: first})
 
-    def replace_pages(self, pages: dict[int, Rows]) -> None:
-        """The same listing, read again. The cursor stays on its document, if that is nearby."""
+    def replace_pages(self, pages: dict[int, HitPage]) -> None:
+        """The same source, read again. The cursor stays on its document, if that is nearby."""
         before = self.current
         self._pages.clear()
         self.open_ended = True
@@ -82,7 +82,7 @@ class HitList(Lines, can_focus=True):
                 if before and row.document.id == before.document.id and index != self.cursor:
                     self.action_move(index - self.cursor)
 
-    def add_page(self, number: int, page: Rows) -> None:
+    def add_page(self, number: int, page: HitPage) -> None:
         self._pages[number] = page.rows
         if len(self._pages) > _PAGES_KEPT:
             del self._pages[max(self._pages, key=lambda other: abs(other - number))]
@@ -164,7 +164,7 @@ class HitList(Lines, can_focus=True):
         return text
 
 
-def _heading(row: Row, width: int) -> Content:
+def _heading(row: HitRow, width: int) -> Content:
     """Without a title, a document goes by its opening words."""
     document = row.document
     if document.title.strip():
@@ -174,13 +174,13 @@ def _heading(row: Row, width: int) -> Content:
     return _passage(row, width) if len(document.text) < _SHORT else line(document.text)
 
 
-def _detail(row: Row, width: int) -> Content:
+def _detail(row: HitRow, width: int) -> Content:
     document = row.document
     more_to_show = len(document.text) >= _SHORT and row.snippet and row.snippet.highlights
     return _passage(row, width) if document.title.strip() or more_to_show else line(document.id)
 
 
-def _passage(row: Row, width: int) -> Content:
+def _passage(row: HitRow, width: int) -> Content:
     if row.snippet is None:
         return line(row.document.text)
     passage = marked(row.snippet.text, row.snippet.highlights)

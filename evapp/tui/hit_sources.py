@@ -22,28 +22,28 @@ _WORD_IN_HAND = re.compile(r"(?:^|\s)(?!(?:OR|AND)$)((?:\w+:)?[^\W\d_\u2e80-\uff
 
 
 @dataclass(frozen=True)
-class Row:
+class HitRow:
     document: Document
     snippet: Snippet | None = None
     title_spans: list[Span] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Rows:
-    rows: list[Row]
+class HitPage:
+    rows: list[HitRow]
     total: int | None
     """None for a ranking, whose end is known only on reaching it."""
 
 
-class Listing(Protocol):
+class HitSource(Protocol):
     @property
     def title(self) -> str: ...
 
-    def page(self, project: Project, offset: int, limit: int) -> Rows: ...
+    def page(self, project: Project, offset: int, limit: int) -> HitPage: ...
 
 
 @dataclass(frozen=True)
-class Matching:
+class QueryHits:
     """A query's hits, best first; or with no words to rank by, all that pass its filters."""
 
     query: str
@@ -53,44 +53,44 @@ class Matching:
     def title(self) -> str:
         return self.query.strip() or "All documents"
 
-    def page(self, project: Project, offset: int, limit: int) -> Rows:
+    def page(self, project: Project, offset: int, limit: int) -> HitPage:
         if not self.query.strip():
             page = project.documents("", offset, limit)
-            return Rows(list(map(Row, page.documents)), page.total)
+            return HitPage(list(map(HitRow, page.documents)), page.total)
         hits = project.search(self.query, limit, mode=self.mode, offset=offset)
         find = project.highlighter(self.query).find
-        rows = [Row(row.document, row.snippet, find(row.document.title)) for row in _rows(hits)]
+        rows = [HitRow(row.document, row.snippet, find(row.document.title)) for row in _rows(hits)]
         listed = hits and not any(hit.score for hit in hits)
-        return Rows(rows, project.count(self.query) if listed else None)
+        return HitPage(rows, project.count(self.query) if listed else None)
 
 
 @dataclass(frozen=True)
-class Similar:
+class SimilarHits:
     id: str
 
     @property
     def title(self) -> str:
         return f"Like {self.id}"
 
-    def page(self, project: Project, offset: int, limit: int) -> Rows:
+    def page(self, project: Project, offset: int, limit: int) -> HitPage:
         hits = project.similar(self.id, min(offset + limit, _MOST_SIMILAR))
-        return Rows(_rows(hits[offset:]), None)
+        return HitPage(_rows(hits[offset:]), None)
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenHits:
     """Documents that another screen picked."""
 
     title: str
     ids: tuple[str, ...]
 
-    def page(self, project: Project, offset: int, limit: int) -> Rows:
+    def page(self, project: Project, offset: int, limit: int) -> HitPage:
         found = [still_there(project, id) for id in self.ids[offset : offset + limit]]
-        return Rows([Row(document) for document in found if document], len(self.ids))
+        return HitPage([HitRow(document) for document in found if document], len(self.ids))
 
 
-def with_label(label: str) -> Matching:
-    return Matching(f"label:{as_value(label)}")
+def with_label(label: str) -> QueryHits:
+    return QueryHits(f"label:{as_value(label)}")
 
 
 def still_there(project: Project, id: str) -> Document | None:
@@ -109,5 +109,5 @@ def word_in_hand(typed: str) -> str:
     return match[1] if match else ""
 
 
-def _rows(hits: list[Hit]) -> list[Row]:
-    return [Row(hit.document, hit.snippet) for hit in hits if hit.document]
+def _rows(hits: list[Hit]) -> list[HitRow]:
+    return [HitRow(hit.document, hit.snippet) for hit in hits if hit.document]

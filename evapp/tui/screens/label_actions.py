@@ -1,24 +1,20 @@
-"""Errands of several steps that screens share: ask, call the API, say what happened."""
+"""What the Search and Label screens do to labels and notes: ask, save, say what happened."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from evapp.api import Cancelled
 from evapp.display import counted
 from evapp.project import Project
-from evapp.tui import verbs
 from evapp.tui.dialogs.choosers import ChooseLabel
-from evapp.tui.dialogs.export import ExportForm
-from evapp.tui.dialogs.simple import AskText, Menu, Report
+from evapp.tui.dialogs.dialog import AskText, Menu
 
 if TYPE_CHECKING:
     from evapp.labels.taxonomy import LabelInfo
     from evapp.store.actions import Action
     from evapp.tui.screens.page import Page
 
-_PROBLEMS_SHOWN = 200
 _EDITS = {
     "rename": ("Rename", "models follow the new name"),
     "merge": ("Merge", "give its documents to another label"),
@@ -50,11 +46,11 @@ async def choose_label(page: Page, heading: str) -> str | None:
 
 async def may_undo(page: Page) -> bool:
     """Undo takes back the last step whoever made it, and `u` is meant for one's own."""
-    while step := await page.session.step_from_elsewhere():
+    while step := await page.backend.step_from_elsewhere():
         question = f"The last step was made elsewhere. Undo it?\n\n{step.summary}"
         if not await page.confirm("Undo", question):
             return False
-        page.session.own_steps.add(step.id)
+        page.backend.own_steps.add(step.id)
     return True
 
 
@@ -62,22 +58,22 @@ async def write_note(page: Page, id: str | None) -> None:
     if id is None:
         page.refuse("There is no document to write a note on.")
         return
-    document = await page.session.writer.run(Project.show, id)
+    document = await page.backend.writer.run(Project.show, id)
     text = await page.ask(AskText(f"Note on {id}", document.note))
     if text is not None and text != document.note:
-        await page.session.save(Project.note, id, text)
+        await page.backend.save(Project.note, id, text)
         await page.app.look()
 
 
 async def label_matching(page: Page, query: str) -> None:
-    count = await page.session.searcher.run(Project.count, query)
+    count = await page.backend.searcher.run(Project.count, query)
     if not count:
         page.refuse("No document matches every word and filter. Select hits with Space instead.")
         return
     label = await choose_label(page, f"Label {counted(count, 'document')}")
     if not label:
         return
-    free = await page.session.searcher.run(Project.label_matching, query, label, dry_run=True)
+    free = await page.backend.searcher.run(Project.label_matching, query, label, dry_run=True)
     if free < count:
         choices = {
             "keep": (f"Label {free:,}", "the others keep their label"),
@@ -96,7 +92,7 @@ async def label_matching(page: Page, query: str) -> None:
             else None
         )
     if choice:
-        changed = await page.session.save(
+        changed = await page.backend.save(
             Project.label_matching, query, label, replace=choice == "replace"
         )
         page.app.tell(f"Labelled {counted(changed, 'document')}.")
@@ -104,7 +100,7 @@ async def label_matching(page: Page, query: str) -> None:
 
 
 async def edit_label(page: Page) -> None:
-    labels, write = page.overview.labels, page.session.save
+    labels, write = page.overview.labels, page.backend.save
     name = await page.ask(ChooseLabel("Edit which label?", labels, new=False))
     if name is None:
         return
@@ -135,35 +131,4 @@ async def _merge(page: Page, label: LabelInfo, into: str) -> None:
     documents = counted(label.documents, "document")
     question = f"Merge {label.name}, with its {documents}, into {into}? You can undo it."
     if await page.confirm("Merge", question):
-        await page.session.save(Project.merge_labels, label.name, into)
-
-
-async def export(page: Page, where: str) -> None:
-    overview = page.overview
-    if not overview.documents:
-        page.refuse("There is nothing to export yet.")
-        return
-    wanted = await page.ask(ExportForm(overview.corpus, where, overview.can_train))
-    if wanted is None:
-        return
-    path = wanted.path.expanduser().absolute()
-    if path.exists() and not await page.confirm("Replace", f"{path} exists. Replace it?"):
-        return
-    report = await page.run_job("Exporting", verbs.export, wanted)
-    summary = (
-        f"Wrote {counted(report.documents, 'document')}, "
-        f"{report.predicted:,} with predictions, to {path}"
-    )
-    await conclude(page, summary, "What the format couldn't hold", report.losses)
-
-
-async def conclude(page: Page, summary: str, heading: str, problems: Sequence[object]) -> None:
-    """A passing message if all went well; otherwise a list that stays until it is closed."""
-    await page.app.look()
-    if not problems:
-        page.app.tell(summary)
-        return
-    lines = [summary, "", *map(str, problems[:_PROBLEMS_SHOWN])]
-    if more := len(problems[_PROBLEMS_SHOWN:]):
-        lines.append(f"And {counted(more, 'other')}.")
-    await page.ask(Report(heading, "\n".join(lines)))
+        await page.backend.save(Project.merge_labels, label.name, into)

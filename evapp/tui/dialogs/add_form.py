@@ -18,8 +18,9 @@ from evapp.display import counted
 from evapp.ingest.options import ReadOptions
 from evapp.project import Project
 from evapp.tui.background import latest
-from evapp.tui.dialogs.simple import Form, Tick, buttons, field
-from evapp.tui.text import MUTED, cell, joined, line
+from evapp.tui.content import MUTED, cell, joined, line
+from evapp.tui.dialogs.dialog import Form, Tick, buttons, field
+from evapp.tui.executors import Executor
 from evapp.tui.widgets.table import Table
 
 if TYPE_CHECKING:
@@ -39,9 +40,9 @@ class Addition:
 class AddForm(Form[Addition]):
     AUTO_FOCUS = "#confirm"
 
-    def __init__(self, path: Path, corpus: str, preview: Preview) -> None:
+    def __init__(self, path: Path, corpus: str, preview: Preview, reader: Executor) -> None:
         super().__init__(f"Add {path.resolve().name}")
-        self._path, self.preview = path, preview
+        self._path, self.preview, self._reader = path, preview, reader
         self._options = ReadOptions()
         self._corpus = Input(corpus, compact=True, id="corpus")
         self._encoding = _select("encoding", _ENCODINGS, "found from the file")
@@ -108,7 +109,7 @@ class AddForm(Form[Addition]):
 
     @latest
     async def _read(self, other_columns: bool) -> None:
-        self.preview = await self.app.session.jobs.run(Project.preview, self._path, self._options)
+        self.preview = await self._reader.run(Project.preview, self._path, self._options)
         if other_columns:
             self._offer_columns()
         self._draw()

@@ -11,13 +11,12 @@ from textual.binding import Binding, BindingType
 from evapp import defaults
 from evapp.display import counted, method
 from evapp.project import Project
-from evapp.tui import verbs
+from evapp.tui.backend import ComponentChoice, train_model
 from evapp.tui.background import background, foreground, latest
-from evapp.tui.dialogs.component import ComponentForm, component_menu
-from evapp.tui.dialogs.simple import Menu
+from evapp.tui.dialogs.dialog import Menu
+from evapp.tui.dialogs.plugin_forms import ComponentForm, component_menu
 from evapp.tui.screens.page import Page, command
-from evapp.tui.verbs import Choice
-from evapp.tui.widgets.results import Results
+from evapp.tui.widgets.model_tabs import ModelTabs
 from evapp.tui.widgets.table import Cell, Table
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ or trains a method that was compared."""
     def __init__(self) -> None:
         super().__init__()
         self.models: Table[ModelInfo] = Table("models", "Models")
-        self.results = Results()
+        self.results = ModelTabs()
 
     def compose_body(self) -> ComposeResult:
         yield self.models
@@ -61,7 +60,7 @@ or trains a method that was compared."""
 
     def corpus_changed(self) -> None:
         self.refresh_bindings()
-        if self.results.evaluation is None and self._is_quick() and not self.session.jobs.activity:
+        if self.results.evaluation is None and self._is_quick() and not self.backend.jobs.activity:
             self._evaluate(None)
 
     def _is_quick(self) -> bool:
@@ -71,7 +70,7 @@ or trains a method that was compared."""
 
     @latest
     async def _list_models(self) -> None:
-        models = await self.session.watcher.run(Project.models)
+        models = await self.backend.watcher.run(Project.models)
         if models:
             columns = ["", "model", "method", "examples", "labels", "behind", "trained (UTC)"]
             self.models.fill(columns, ((model, _model_row(model)) for model in models))
@@ -102,10 +101,10 @@ or trains a method that was compared."""
     async def _train_contender(self) -> None:
         chosen = self.results.contenders.current
         if chosen and await self.confirm("Train", f"Train {method(chosen)}, and make it current?"):
-            await self._train(Choice(chosen.classifier, using=chosen.using))
+            await self._train(ComponentChoice(chosen.classifier, using=chosen.using))
 
-    async def _train(self, choice: Choice) -> None:
-        id = await self.run_job(f"Training {choice.name}", verbs.train, choice)
+    async def _train(self, choice: ComponentChoice) -> None:
+        id = await self.run_job(f"Training {choice.name}", train_model, choice)
         self.app.tell(f"Trained model {id}. It is now the current one.")
         self.models.move_cursor(row=0)
         if self._is_quick():
@@ -116,14 +115,14 @@ or trains a method that was compared."""
     @foreground
     async def _use(self) -> None:
         if model := self.models.current:
-            await self.session.writer.run(Project.use_model, model.id)
+            await self.backend.writer.run(Project.use_model, model.id)
             await self.app.look()
 
     @foreground
     async def action_delete(self) -> None:
         model = self.models.current
         if model and await self.confirm("Delete", f"Delete model {model.id}? The labels stay."):
-            await self.session.writer.run(Project.delete_model, model.id)
+            await self.backend.writer.run(Project.delete_model, model.id)
             await self.app.look()
 
     def action_evaluate(self) -> None:
@@ -132,12 +131,12 @@ or trains a method that was compared."""
 
     @latest
     async def _evaluate(self, model: int | None) -> None:
-        evaluation = await self.session.jobs.run_as("Evaluating", Project.evaluate, model=model)
+        evaluation = await self.backend.jobs.run_as("Evaluating", Project.evaluate, model=model)
         self.results.show_evaluation(evaluation)
 
     @foreground
     async def action_compare(self) -> None:
-        learned = [each.name for each in await self.session.watcher.run(Project.representations)]
+        learned = [each.name for each in await self.backend.watcher.run(Project.representations)]
         choices = {
             "learned": ("What is learned", "only the representations that are ready"),
             "all": ("Everything", "learns the rest first, which can take minutes"),
@@ -151,11 +150,11 @@ or trains a method that was compared."""
     @background
     async def action_simulate(self) -> None:
         self.results.open_tab(3)
-        self.results.show_curves(await self.session.jobs.run_as("Replaying", Project.simulate))
+        self.results.show_curves(await self.backend.jobs.run_as("Replaying", Project.simulate))
 
-    @on(Results.Opened)
-    async def _open(self, event: Results.Opened) -> None:
-        await self.app.show_documents(event.listing)
+    @on(ModelTabs.Opened)
+    async def _open(self, event: ModelTabs.Opened) -> None:
+        await self.app.show_documents(event.source)
 
 
 def _model_row(model: ModelInfo) -> list[Cell]:

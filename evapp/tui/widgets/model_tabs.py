@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import TYPE_CHECKING
 
+from rich.style import Style
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
+from textual.color import Color
 from textual.containers import Vertical
 from textual.content import Content
 from textual.message import Message
@@ -16,10 +19,9 @@ from textual.widget import Widget
 from textual.widgets import Static, TabbedContent, TabPane
 
 from evapp.display import counted, method, one_line
-from evapp.tui.listings import Chosen, Listing, with_label
-from evapp.tui.text import KEY, MUTED, cell, joined, line
-from evapp.tui.widgets.chart import Chart
-from evapp.tui.widgets.confusions import NO_LABEL, ConfusionMatrix
+from evapp.plot import Curve, draw
+from evapp.tui.content import KEY, MUTED, cell, joined, line
+from evapp.tui.hit_sources import ChosenHits, HitSource, with_label
 from evapp.tui.widgets.table import Cell, Table
 
 if TYPE_CHECKING:
@@ -35,12 +37,16 @@ _TABS = {
     "comparison": ("c", "ranks classifiers and representations on your labels."),
     "curves": ("s", "replays your labelling, to show how the score grows with each label."),
 }
+_MOST_LABELS = 40
+_NAME_WIDTH = 26
+NO_LABEL = "(no label)"
+_CURVE_COLOURS = ("$primary", "$accent", "$success", "$secondary")
 
 
-class Results(Vertical):
+class ModelTabs(Vertical):
     @dataclass
     class Opened(Message):
-        listing: Listing
+        source: HitSource
 
     def __init__(self) -> None:
         super().__init__(classes="panel")
@@ -48,12 +54,12 @@ class Results(Vertical):
         self.scores: Table[str] = Table("by-label")
         self.matrix = ConfusionMatrix()
         self.contenders: Table[Contender] = Table("contenders")
-        self.chart = Chart("labels", "F1")
+        self.curves = LearningCurves()
         self._captions = {
             name: Static(Content.assemble((key, KEY), f" {purpose}"), classes="caption")
             for name, (key, purpose) in _TABS.items()
         }
-        bodies: list[Widget] = [self.scores, self.matrix, self.contenders, self.chart]
+        bodies: list[Widget] = [self.scores, self.matrix, self.contenders, self.curves]
         self._bodies = dict(zip(_TABS, bodies, strict=True))
 
     def compose(self) -> ComposeResult:
@@ -110,12 +116,9 @@ class Results(Vertical):
         self.contenders.fill(columns, ((each, _contender_row(each)) for each in contenders))
 
     def show_curves(self, points: Sequence[LearningPoint]) -> None:
-        curves: dict[str, list[tuple[float, float]]] = {}
-        for point in points:
-            curves.setdefault(point.strategy, []).append((point.labelled, point.f1))
         caption = "Your labels, replayed from none, and scored on those that were held out."
         self._captions["curves"].update(line(caption, MUTED))
-        self.chart.plot(curves)
+        self.curves.show(points)
 
     @on(Table.CellHighlighted)
     def _describe_cell(self) -> None:
@@ -135,7 +138,7 @@ class Results(Vertical):
     def _open_cell(self) -> None:
         label, predicted = self.matrix.pair
         if ids := self.matrix.mistaken_ids:
-            self.post_message(self.Opened(Chosen(self._confusion(), tuple(ids))))
+            self.post_message(self.Opened(ChosenHits(self._confusion(), tuple(ids))))
         elif label and label == predicted:
             self.post_message(self.Opened(with_label(label)))
 
@@ -161,3 +164,95 @@ def _contender_row(each: Contender) -> list[Cell]:
         return [method(each), "", "", "", "", Text(one_line(each.problem or ""), "dim")]
     times = each.train_seconds or 0.0, each.predict_ms or 0.0
     return [method(each), _ranged(each.result.micro_f1), each.result.macro_f1, *times, ""]
+
+
+class ConfusionMatrix(Table[str | None]):
+    def __init__(self) -> None:
+        super().__init__("matrix")
+        self.cursor_type, self.fixed_columns, self.cell_padding = "cell", 1, 0
+        self.cursor_foreground_priority = "css"
+        self._names: list[str | None] = []
+        self._mistaken: dict[tuple[str | None, str | None], list[str]] = {}
+
+    @property
+    def pair(self) -> tuple[str | None, str | None]:
+        """The label and the prediction under the cursor. The column of names is the diagonal."""
+        row, column = self.cursor_coordinate
+        return self._names[row], self._names[column - 1 if column else row]
+
+    @property
+    def mistaken_ids(self) -> list[str]:
+        return self._mistaken.get(self.pair, [])
+
+    def show(self, evaluation: Evaluation) -> None:
+        self._mistaken = {(each.label, each.predicted): each.ids for each in evaluation.confusions}
+        self._names = _worth_showing(evaluation)
+        counts = {pair: len(ids) for pair, ids in self._mistaken.items()}
+        worst = max(counts.values(), default=1)
+        right = {it.label: round(it.recall.value * it.documents) for it in evaluation.labels}
+        width = len(str(max(*right.values(), worst, len(self._names)))) + 1
+        width = max(width, 4 if len(self._names) <= 12 else 3)
+
+        def count_cell(label: str | None, predicted: str | None) -> Text:
+            if label == predicted and label is not None:
+                return self._shaded(right[label], width, "success", 0.3)
+            count = counts.get((label, predicted), 0)
+            return self._shaded(count, width, "error", count and 0.12 + 0.4 * count / worst)
+
+        numbers = range(1, len(self._names) + 1)
+        self.fill(
+            ["label ↓ taken for →", *(Text(f"{number} ".rjust(width + 1)) for number in numbers)],
+            (
+                (name, [_heading(number, name), *(count_cell(name, it) for it in self._names)])
+                for number, name in enumerate(self._names, 1)
+            ),
+        )
+        self.move_cursor(column=self.cursor_column or 1)
+
+    def _shaded(self, count: int, width: int, colour: str, strength: float) -> Text:
+        if not count:
+            return Text("· ".rjust(width + 1), "dim")
+        theme = self.app.theme_variables
+        shade = Color.parse(theme["background"]).blend(Color.parse(theme[colour]), strength)
+        return Text.assemble((f"{count} ".rjust(width + 1), Style(bgcolor=shade.rich_color)))
+
+
+def _heading(number: int, name: str | None) -> Text:
+    return Text.assemble((f"{number:>2} ", "dim"), cell(name or NO_LABEL, _NAME_WIDTH), " ")
+
+
+def _worth_showing(evaluation: Evaluation) -> list[str | None]:
+    """Of very many labels, those that are confused most."""
+    confused = [name for it in evaluation.confusions for name in (it.label, it.predicted)]
+    names = list(dict.fromkeys([*confused, *(each.label for each in evaluation.labels)]))
+    return sorted(names[:_MOST_LABELS], key=lambda name: (name is None, name or ""))
+
+
+class LearningCurves(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._curves: dict[str, Curve] = {}
+
+    def show(self, points: Sequence[LearningPoint]) -> None:
+        self._curves = {}
+        for name in dict.fromkeys(point.strategy for point in points):
+            own = [point for point in points if point.strategy == name]
+            self._curves[f"{name} {own[-1].f1:.2f}"] = (
+                [p.labelled for p in own],
+                [p.f1 for p in own],
+            )
+        self.refresh()
+
+    def render(self) -> Content:
+        curves, (width, height) = self._curves, self.size
+        if not curves or width < 20 or height < 7:
+            return Content()
+        bottom = 0.5 if all(min(ys) >= 0.5 for _, ys in curves.values()) else 0.0
+        colours = dict(zip(curves, cycle(_CURVE_COLOURS), strict=False))
+        lines = draw(curves, "labels", "F1", width, height, bottom=bottom, braille=True)
+        return Content("\n").join(
+            Content.assemble(*((text, colours[name] if name else MUTED) for text, name in pieces))
+            for pieces in lines
+        )

@@ -1,35 +1,42 @@
-"""Runs the Python API away from the screen. A lane does one call at a time, in order."""
+"""Runs the Python API away from the screen, in a thread or a process, one call at a time."""
 
 from __future__ import annotations
 
 import asyncio
 import multiprocessing
+import os
+import signal
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
+import evapp
 from evapp.api import Cancelled, EvappError, Monitor
 from evapp.text.workers import safe_path
-from evapp.tui.worker import STOPPED, Call, OpenProject, serve
 
 if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
     from evapp.project import Project
+
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
 
 _SECONDS_TO_STOP = 2.0
 """How long cancelled work has to notice, before its process is ended."""
+STOPPED = "Stopped. What was finished is kept."
+_SECONDS_BETWEEN_REPORTS = 0.05
 
 
 @dataclass
 class Activity:
-    """The call that a lane is busy with."""
+    """The call that an executor is busy with."""
 
     title: str
     task: str = ""
@@ -39,7 +46,7 @@ class Activity:
     started: float = field(default_factory=time.monotonic)
 
 
-class Lane(Monitor):
+class Executor(Monitor):
     """A thread with a project of its own, which stays open so that its caches stay warm."""
 
     def __init__(
@@ -52,23 +59,23 @@ class Lane(Monitor):
 
     async def run(
         self,
-        verb: Callable[Concatenate[Project, Given], Result],
+        function: Callable[Concatenate[Project, Given], Result],
         /,
         *args: Given.args,
         **kwargs: Given.kwargs,
     ) -> Result:
-        return await self.run_as(self._title, verb, *args, **kwargs)
+        return await self.run_as(self._title, function, *args, **kwargs)
 
     async def run_as(
         self,
         title: str,
-        verb: Callable[Concatenate[Project, Given], Result],
+        function: Callable[Concatenate[Project, Given], Result],
         /,
         *args: Given.args,
         **kwargs: Given.kwargs,
     ) -> Result:
         """A call that hasn't started when its caller is cancelled is dropped."""
-        call = Call(self.corpus, verb, args, kwargs)
+        call = Call(self.corpus, function, args, kwargs)
         return await asyncio.wrap_future(self._thread.submit(self._watched, title, call))
 
     def cancel(self) -> None:
@@ -101,10 +108,10 @@ class Lane(Monitor):
         return self._project.perform(call)
 
 
-class ProcessLane(Lane):
+class ProcessExecutor(Executor):
     """For heavy work, which in a thread would take the interpreter from the screen.
 
-    The verb must be importable by name. The process starts on first use, and again if it dies.
+    The function must be importable by name. The process starts on first use, and again if it dies.
     """
 
     _process: Any = None
@@ -167,3 +174,80 @@ class ProcessLane(Lane):
             process.terminate()
             process.join()
             self._connection.close()
+
+
+class Call(NamedTuple):
+    corpus: str
+    function: Callable[..., Any]
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+
+class OpenProject:
+    """The corpus that was last asked for."""
+
+    def __init__(self, path: Path, monitor: Monitor) -> None:
+        self._path, self._monitor = path, monitor
+        self._project: Project | None = None
+
+    def perform(self, call: Call) -> Any:
+        if self._project is None or self._project.corpus != call.corpus:
+            self.close()
+            self._project = evapp.open(self._path, call.corpus, self._monitor)
+        return call.function(self._project, *call.args, **call.kwargs)
+
+    def close(self) -> None:
+        if self._project is not None:
+            self._project.close()
+
+
+def explained(error: Exception) -> EvappError:
+    """Any failure, as a message for a person."""
+    if isinstance(error, EvappError):
+        return error
+    if isinstance(error, MemoryError):
+        return EvappError("Out of memory. Close other programs, or work on fewer documents.")
+    if isinstance(error, OSError):
+        return EvappError(str(error))
+    return EvappError(f"{type(error).__name__}: {error}. This is a bug.")
+
+
+class _Reporter(Monitor):
+    """Anything that arrives during a call asks to cancel it."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection, self._due = connection, 0.0
+
+    def progress(self, task: str, done: int, total: int | None = None) -> None:
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+            if self._connection.poll():
+                raise Cancelled(STOPPED)
+            self._connection.send(("progress", (task, done, total)))
+
+    def notice(self, message: str) -> None:
+        self._connection.send(("notice", message))
+
+
+def serve(path: Path, connection: Connection) -> None:
+    """A worker process's whole life. It ends when the UI closes the connection."""
+    _keep_out_of_the_way()
+    project = OpenProject(path, _Reporter(connection))
+    with suppress(EOFError, OSError):
+        while True:
+            if call := connection.recv():
+                try:
+                    connection.send(("result", project.perform(call)))
+                except Exception as error:
+                    connection.send(("error", explained(error)))
+    project.close()
+
+
+def _keep_out_of_the_way() -> None:
+    """Libraries' chatter would scribble on the screen, and their work would slow the keys."""
+    with Path(os.devnull).open("wb") as nowhere:
+        for stream in (1, 2):
+            os.dup2(nowhere.fileno(), stream)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(10)

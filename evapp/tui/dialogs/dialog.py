@@ -1,8 +1,9 @@
-"""The frame of every dialog, and the smallest ones."""
+"""The frame of every dialog, and the small ones: confirm, ask, menu, report and help."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from collections.abc import Sequence
+from typing import ClassVar, TypeVar
 
 from rich.cells import cell_len
 from textual import on
@@ -14,18 +15,14 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Checkbox, Input, OptionList, Static
 
-from evapp.tui.text import KEY, MUTED, line, prose
-
-if TYPE_CHECKING:
-    from evapp.tui.app import Evapp
+from evapp.tui.content import KEY, MUTED, line, prose
 
 Answer = TypeVar("Answer")
+_PALETTE = Binding("ctrl+p", "command_palette", "Commands", tooltip="Find any of these by name")
 
 
 class Dialog(ModalScreen[Answer | None]):
     """Escape answers None."""
-
-    app: Evapp
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
     AUTO_FOCUS = "*"
@@ -180,3 +177,26 @@ class Report(Dialog[None]):
 
     def compose_body(self) -> ComposeResult:
         yield VerticalScroll(Static(prose(self._text)))
+
+
+class Help(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q,enter", "cancel", show=False)]
+    HINT = "↑↓ scroll · esc close"
+
+    def __init__(self, about: str, own: Sequence[Binding], shared: Sequence[Binding]) -> None:
+        super().__init__("Help")
+        self._about = about
+        self._sections = {"On this screen": own, "Everywhere": [*shared, _PALETTE]}
+
+    def compose_body(self) -> ComposeResult:
+        with VerticalScroll():
+            yield Static(self._about)
+            for heading, bindings in self._sections.items():
+                yield Static(heading, classes="heading")
+                yield Static(Content("\n").join(map(self._row, bindings)))
+
+    def _row(self, binding: Binding) -> Content:
+        key = self.app.get_key_display(binding)
+        return Content.assemble(
+            (f"{key:<7}", KEY), f"{binding.description:<16}", (binding.tooltip, MUTED)
+        )

@@ -16,17 +16,15 @@ from textual.content import Content
 from textual.widgets import Static
 
 from evapp.project import Project
-from evapp.tui import flows
 from evapp.tui.background import background, foreground, latest
+from evapp.tui.content import ACCENT, KEY, LABEL, MUTED, decision, joined, line
 from evapp.tui.dialogs.choosers import ChooseLabel
-from evapp.tui.dialogs.simple import AskText, Menu
+from evapp.tui.dialogs.dialog import AskText, Menu
 from evapp.tui.keyboard import Press
-from evapp.tui.queues import KINDS, Card, Queue, measure
+from evapp.tui.label_session import KINDS, Card, LabelSession, QueueChoice, measure
+from evapp.tui.screens import label_actions
 from evapp.tui.screens.page import Page, command
-from evapp.tui.sitting import Sitting
-from evapp.tui.text import ACCENT, KEY, LABEL, MUTED, decision, joined, line
-from evapp.tui.widgets.label_keys import KEYS, LabelKeys
-from evapp.tui.widgets.progress import LabellingProgress
+from evapp.tui.widgets.label_panels import KEYS, LabelKeys, LabellingProgress
 from evapp.tui.widgets.reader import Reader
 
 _LABELS_EACH_TO_TICK = 1.5
@@ -61,7 +59,7 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
         super().__init__()
         self.reader, self.keys, self.progress = Reader(), LabelKeys(), LabellingProgress()
         self._verdict = Static(id="verdict")
-        self.sitting = Sitting(self.session, Queue())
+        self.session = LabelSession(self.backend, QueueChoice())
         self._ticking: bool | None = None
         self._ticked: dict[str, None] = {}
         self._turn = asyncio.Lock()
@@ -85,11 +83,11 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
         self.keys.set_labels(labels)
         for gone in filterfalse(self.keys.knows, known):
             del self._ticked[gone]
-        queue = self.sitting.queue
+        queue = self.session.queue
         if queue.kind == "find" and not self.keys.knows(queue.subject):
             self.app.tell(f"There is no label {queue.subject} now. Press w to find another.")
-            self.start(Queue())
-        self._behind = self.sitting.queue.learns or self.sitting.batch is None
+            self.start(QueueChoice())
+        self._behind = self.session.queue.learns or self.session.batch is None
         self._refresh_card()
         if self._behind and not self._learning:
             self._learn()
@@ -103,11 +101,11 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
 
     def is_ready_for(self, press: Press) -> bool:
         """While documents are being chosen, a decision that was typed ahead waits for the next."""
-        if self.sitting.card or not self._choosing:
+        if self.session.card or not self._choosing:
             return True
         if self.app.screen is not self:
             return not (self._naming and press.key in ("enter", ""))
-        ahead = press.ahead and not press.blind and bool(self.sitting.decided)
+        ahead = press.ahead and not press.blind and bool(self.session.decided)
         return not (press.key == "e" or (ahead and press.key in (*KEYS, "enter", "n", "s")))
 
     @property
@@ -126,28 +124,28 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
     @background
     async def _refresh_card(self) -> None:
         async with self._changing_card():
-            await self.sitting.refresh()
+            await self.session.refresh()
 
     @foreground
     async def _move_on(self) -> None:
         async with self._changing_card():
-            await self.sitting.move_on()
+            await self.session.move_on()
 
     @latest
     async def _learn(self) -> None:
-        sitting, self._learning = self.sitting, True
+        session, self._learning = self.session, True
         try:
             while self._behind:
                 self._behind = False
                 self._draw_progress()
-                await sitting.fetch()
+                await session.fetch()
                 self._draw_verdict()
-                if sitting.card is None:
+                if session.card is None:
                     async with self._changing_card():
-                        await sitting.refresh()
+                        await session.refresh()
                 self._measure()
         finally:
-            if sitting is self.sitting:
+            if session is self.session:
                 self._learning = self._behind = False
                 self._refresh_card()
 
@@ -159,18 +157,18 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
             return
         self._measuring, self._measured_at = True, labelled
         try:
-            if quality := await self.session.assessor.run(measure):
+            if quality := await self.backend.evaluator.run(measure):
                 self.progress.add_estimate(quality)
         finally:
             self._measuring = False
 
     def _draw(self) -> None:
-        card, shown = self.sitting.card, self.reader.document
+        card, shown = self.session.card, self.reader.document
         if card is None:
             self.reader.say(self._why_no_document())
         elif card.document != shown:
             self.reader.show(card.document, card.title_spans, card.text_spans)
-            news = line("changed meanwhile", KEY) if self.sitting.overtaken else None
+            news = line("changed meanwhile", KEY) if self.session.overtaken else None
             self.reader.border_subtitle = joined(news, decision(card.document), _reasons(card))
         if card is None or shown is None or card.id != shown.id or not card.is_open(shown):
             self._ticked = dict.fromkeys(self._suggested())
@@ -178,12 +176,12 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
         self._draw_progress()
 
     def _draw_progress(self) -> None:
-        sitting = self.sitting
-        status, decided = self.overview.status, len(sitting.decided)
-        self.progress.show(sitting.queue.title, status, decided, self._learning)
+        session = self.session
+        status, decided = self.overview.status, len(session.decided)
+        self.progress.show(session.queue.title, status, decided, self._learning)
 
     def _draw_verdict(self) -> None:
-        batch = self.sitting.batch
+        batch = self.session.batch
         self._verdict.display = bool(batch and batch.verdict)
         if batch and batch.verdict:
             self._verdict.update(line(batch.verdict, f"bold {LABEL}" if batch.can_stop else ""))
@@ -199,20 +197,20 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
 
     def _suggested(self) -> tuple[str, ...]:
         """Never a label that has been renamed or deleted since: accepting would bring it back."""
-        card = self.sitting.card
+        card = self.session.card
         return tuple(filter(self.keys.knows, card.suggested)) if card else ()
 
     async def _decide(self, seen: Card | None, labels: Sequence[str] | None) -> None:
         """`seen` is the card that the key was meant for. No labels at all, None, skips it."""
-        if seen is None or flows.is_blind(self):
+        if seen is None or label_actions.is_blind(self):
             return
         known = list(filter(self.keys.knows, labels or ()))
         async with self._changing_card():
-            await self.sitting.decide(seen, labels, known)
+            await self.session.decide(seen, labels, known)
             outcome = "skipped" if labels is None else ", ".join(labels) or "no label applies"
             said = line(seen.id[-24:], MUTED), line(outcome, LABEL)
             self.keys.border_subtitle = joined(*said, by=" → ")
-            if self.sitting.card is None and self.sitting.queue.learns:
+            if self.session.card is None and self.session.queue.learns:
                 self._behind = True
                 if not self._learning:
                     self._learn()
@@ -222,7 +220,7 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
     async def _pick(self, seen: Card | None, label: str) -> None:
         if not self._ticking:
             await self._decide(seen, [label])
-        elif seen and not flows.is_blind(self):
+        elif seen and not label_actions.is_blind(self):
             if label in self._ticked:
                 del self._ticked[label]
             else:
@@ -232,28 +230,28 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
     @foreground
     async def action_pick(self, key: str) -> None:
         if label := self.keys.label_for(key):
-            await self._pick(self.sitting.card, label)
+            await self._pick(self.session.card, label)
 
     @on(LabelKeys.Picked)
     @foreground
     async def _clicked(self, event: LabelKeys.Picked) -> None:
-        await self._pick(self.sitting.card, event.label)
+        await self._pick(self.session.card, event.label)
 
     @foreground
     async def action_accept(self) -> None:
         if labels := list(self._ticked if self._ticking else self._suggested()):
-            await self._decide(self.sitting.card, labels)
-        elif self.sitting.card:
+            await self._decide(self.session.card, labels)
+        elif self.session.card:
             self.keys.border_subtitle = line("Choose a label, or n for none", KEY)
             self.app.keyboard.discard()
 
     @foreground
     async def action_none(self) -> None:
-        await self._decide(self.sitting.card, [])
+        await self._decide(self.session.card, [])
 
     @foreground
     async def action_skip(self) -> None:
-        await self._decide(self.sitting.card, None)
+        await self._decide(self.session.card, None)
 
     def action_tick(self) -> None:
         self._ticking = not self._ticking
@@ -261,44 +259,50 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
 
     @foreground
     async def action_undo(self) -> None:
-        if await flows.may_undo(self):
+        if await label_actions.may_undo(self):
             async with self._changing_card():
-                self.keys.border_subtitle = line(flows.undone(await self.sitting.undo(), "undo"))
+                self.keys.border_subtitle = line(
+                    label_actions.undone(await self.session.undo(), "undo")
+                )
             await self.app.look()  # labels may have come or gone, and their keys with them
 
     @foreground
     async def action_redo(self) -> None:
         async with self._changing_card():
-            self.keys.border_subtitle = line(flows.undone(await self.sitting.redo(), "redo"))
+            self.keys.border_subtitle = line(
+                label_actions.undone(await self.session.redo(), "redo")
+            )
         await self.app.look()
 
     @foreground
     async def action_type_label(self) -> None:
         """It opens even without a document, or the name that follows would run as commands."""
-        card, self._naming = self.sitting.card, True
+        card, self._naming = self.session.card, True
         try:
-            label = await flows.choose_label(self, f"Label {card.id if card else 'the next one'}")
+            label = await label_actions.choose_label(
+                self, f"Label {card.id if card else 'the next one'}"
+            )
         finally:
             self._naming = False
-        if label and (card := card or self.sitting.card):
+        if label and (card := card or self.session.card):
             await self._pick(card, label)
         elif label:
             self.app.tell("There is no document to label.")
 
     @foreground
     async def action_note(self) -> None:
-        card = self.sitting.card
-        await flows.write_note(self, card.id if card else None)
+        card = self.session.card
+        await label_actions.write_note(self, card.id if card else None)
 
     @foreground
     async def action_manage(self) -> None:
-        await flows.edit_label(self)
+        await label_actions.edit_label(self)
 
     @foreground
     async def action_queue(self) -> None:
-        kind = await self.ask(Menu("Which documents next?", KINDS, self.sitting.queue.kind))
+        kind = await self.ask(Menu("Which documents next?", KINDS, self.session.queue.kind))
         if kind and (subject := await self._ask_subject(kind)) is not None:
-            self.start(Queue(kind, subject))
+            self.start(QueueChoice(kind, subject))
 
     async def _ask_subject(self, kind: str) -> str | None:
         if kind == "query":
@@ -307,13 +311,13 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
             return ""
         label = await self.ask(ChooseLabel("Find which label?", self.overview.labels))
         if label and not self.keys.knows(label):
-            await self.session.save(Project.describe_label, label, "")
+            await self.backend.save(Project.describe_label, label, "")
             await self.app.look()
         return label
 
-    def start(self, queue: Queue) -> None:
-        self.sitting, self._behind = Sitting(self.session, queue), True
-        self.session.learner.cancel()
+    def start(self, queue: QueueChoice) -> None:
+        self.session, self._behind = LabelSession(self.backend, queue), True
+        self.backend.learner.cancel()
         self._learn()
         self._draw()
         self._draw_verdict()

@@ -1,4 +1,4 @@
-"""The labels with their keys, and the model's opinion of each."""
+"""The Label screen's panels: the labels with their keys and chances, and the progress so far."""
 
 from __future__ import annotations
 
@@ -11,12 +11,14 @@ from rich.cells import cell_len
 from textual import events
 from textual.content import Content
 from textual.message import Message
+from textual.widget import Widget
 
-from evapp.tui.queues import Card
-from evapp.tui.text import KEY, LABEL, bar, line, spread
+from evapp.tui.content import KEY, LABEL, MUTED, bar, fitted, joined, line, spread
+from evapp.tui.label_session import Card, Quality
 from evapp.tui.widgets.lines import Lines
 
 if TYPE_CHECKING:
+    from evapp.labels.reviews import Status
     from evapp.labels.taxonomy import LabelInfo
 
 KEYS = "1234567890abcdfghijkoptvyz"
@@ -25,6 +27,8 @@ _DIGITS = 10
 _WORTH_SHOWING = 0.05
 _BAR = 8
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 18, 36
+_LEVELS = "▁▂▃▄▅▆▇█"
+_ESTIMATES_SHOWN = 10
 
 
 class LabelKeys(Lines, can_focus=False):
@@ -125,3 +129,55 @@ class LabelKeys(Lines, can_focus=False):
         elif width >= _WIDEST_COLUMN and name in self._labels:
             right = Content.styled(f"{self._labels[name].documents:,}", "$foreground 35%")
         return spread(left + line(name, style), right, width)
+
+
+class LabellingProgress(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.estimates: list[Quality] = []
+        self._state: tuple[str, Status | None, int, bool] = "", None, 0, False
+
+    def show(self, queue: str, status: Status | None, decided: int, learning: bool) -> None:
+        self._state = queue, status, decided, learning
+        self.refresh()
+
+    def add_estimate(self, quality: Quality) -> None:
+        self.estimates.append(quality)
+        self.refresh()
+
+    def render(self) -> Content:
+        queue, status, decided, learning = self._state
+        if status is None or not status.documents:
+            return Content()
+        roomy = self.size.width >= 106
+        right = joined(
+            bar(status.labelled / status.documents, 12) if roomy else None,
+            joined(
+                line(f"{status.labelled:,} of {status.documents:,} labelled"),
+                line(f"{status.skipped:,} skipped", MUTED) if status.skipped and roomy else None,
+                line(f"{decided:,} this session", MUTED) if decided and roomy else None,
+                self._quality(roomy),
+            ),
+            by=" ",
+        )
+        left = joined(
+            line(queue, "bold $text-secondary"),
+            line("learning…" if roomy else "↻", MUTED) if learning else None,
+            by=" ",
+        )
+        room = max(self.size.width - right.cell_length - 1, 8)
+        return fitted(left, room) + " " + right
+
+    def _quality(self, roomy: bool) -> Content | None:
+        if not self.estimates:
+            return None
+        latest, shown = self.estimates[-1], self.estimates[-_ESTIMATES_SHOWN if roomy else -5 :]
+        trend = "".join(_LEVELS[round(each.f1 * (len(_LEVELS) - 1))] for each in shown)
+        return joined(
+            line(f"F1 ≈ {latest.f1:.2f}", "bold"),
+            line(trend, "$primary") if len(shown) > 1 else None,
+            line("audited" if latest.fair else "cross-validated" * roomy, MUTED),
+            by=" ",
+        )

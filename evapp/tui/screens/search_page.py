@@ -19,13 +19,20 @@ from textual.worker import Worker, WorkerCancelled
 from evapp.api import Cancelled
 from evapp.display import counted
 from evapp.project import Project
-from evapp.tui import flows
 from evapp.tui.background import background, foreground, latest
+from evapp.tui.content import KEY, MUTED, joined, line
+from evapp.tui.hit_sources import (
+    ChosenHits,
+    HitRow,
+    HitSource,
+    QueryHits,
+    SimilarHits,
+    word_in_hand,
+)
 from evapp.tui.keyboard import Press
-from evapp.tui.listings import Chosen, Listing, Matching, Row, Similar, word_in_hand
+from evapp.tui.screens import label_actions
 from evapp.tui.screens.page import Page, command
-from evapp.tui.text import KEY, MUTED, joined, line
-from evapp.tui.widgets.hits import PAGE, HitList
+from evapp.tui.widgets.hit_list import PAGE, HitList
 from evapp.tui.widgets.reader import Reader
 
 _PLACEHOLDER = 'Search for words, "a phrase", label:name, is:unlabelled…'
@@ -74,9 +81,9 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         super().__init__()
         self.box = QueryBox(placeholder=_PLACEHOLDER, id="query", select_on_focus=False)
         self.hits, self.reader = HitList(), Reader()
-        self._asked = Matching("")
-        self._wanted: Listing = self._asked
-        self.listing: Listing | None = None
+        self._asked = QueryHits("")
+        self._wanted: HitSource = self._asked
+        self.source: HitSource | None = None
         """What the list holds now, which lags behind what is wanted while a search runs."""
         self._matches = 0
         self._fetching = False
@@ -92,19 +99,19 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         self.box.border_subtitle = self._asked.mode
         self._load()
 
-    def open_listing(self, listing: Listing) -> None:
-        if isinstance(listing, Matching):
+    def open_source(self, source: HitSource) -> None:
+        if isinstance(source, QueryHits):
             with self.box.prevent(Input.Changed):
-                self.box.value = listing.query
-            self._ask(listing.query)
+                self.box.value = source.query
+            self._ask(source.query)
         else:
-            self._wanted = listing
+            self._wanted = source
             self._load()
         self.set_focus(self.hits)
 
     def is_ready_for(self, press: Press) -> bool:
         """Keys for the list wait until it holds the hits that they were meant for."""
-        searching = self.listing != self._wanted and self._loader and self._loader.is_running
+        searching = self.source != self._wanted and self._loader and self._loader.is_running
         if not (searching or (self._fetching and self.hits.current is None)):
             return True
         if self.focused is self.box:
@@ -127,7 +134,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
 
     @foreground
     async def _finish_word(self, typed: str) -> None:
-        found = await self.session.searcher.run(Project.count, word_in_hand(typed))
+        found = await self.backend.searcher.run(Project.count, word_in_hand(typed))
         if found and typed == self.box.value:
             self._ask(typed)
 
@@ -143,34 +150,34 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
     async def _list_hits(self) -> None:
         if not self.overview.documents:
             return
-        listing, first_time = self._wanted, self.listing is None
-        again = listing == self.listing
+        source, first_time = self._wanted, self.source is None
+        again = source == self.source
         pages = {
-            number: await self.session.searcher.run(listing.page, number * PAGE, PAGE)
+            number: await self.backend.searcher.run(source.page, number * PAGE, PAGE)
             for number in (self.hits.pages_in_view() if again else [0])
         }
-        self.listing, self._matches = listing, 0
+        self.source, self._matches = source, 0
         if again:
             self.hits.replace_pages(pages)
         else:
             self.hits.restart(pages[0])
         self._caption()
-        self._follow_up(listing, first_time)
+        self._follow_up(source, first_time)
 
     @latest
-    async def _follow_up(self, listing: Listing, first_time: bool) -> None:
-        if isinstance(listing, Matching) and listing.query.strip():
-            await self._describe(listing.query)
+    async def _follow_up(self, source: HitSource, first_time: bool) -> None:
+        if isinstance(source, QueryHits) and source.query.strip():
+            await self._describe(source.query)
         elif first_time and (row := self.hits.current):
             # Loads the index while the person is still thinking what to type.
-            await self.session.searcher.run(_warm_up, row)
+            await self.backend.searcher.run(_warm_up, row)
 
     async def _describe(self, query: str) -> None:
         await asyncio.sleep(_PAUSE_IN_TYPING)  # the next key cancels this, and isn't held up by it
-        self._matches = await self.session.searcher.run(Project.count, query)
+        self._matches = await self.backend.searcher.run(Project.count, query)
         self._caption()
         if not self.hits.total:
-            better = await self.session.searcher.run(Project.suggest, self.box.value)
+            better = await self.backend.searcher.run(Project.suggest, self.box.value)
             advice = Content.assemble("Did you mean ", line(better, KEY), "?") if better else None
             self.reader.say(joined(line("Nothing matches.", MUTED), advice, by="\n"))
 
@@ -181,9 +188,9 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
             return
         self._fetching = True
         try:
-            while (listing := self.listing) and (number := self.hits.missing_page()) is not None:
-                rows = await self.session.searcher.run(listing.page, number * PAGE, PAGE)
-                if listing is self.listing:
+            while (source := self.source) and (number := self.hits.missing_page()) is not None:
+                rows = await self.backend.searcher.run(source.page, number * PAGE, PAGE)
+                if source is self.source:
                     self.hits.add_page(number, rows)
         finally:
             self._fetching = False
@@ -197,18 +204,18 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
             self.reader.say(line("Nothing matches.", MUTED))
 
     @latest
-    async def _read(self, row: Row) -> None:
+    async def _read(self, row: HitRow) -> None:
         spans = []
-        if isinstance(self.listing, Matching) and row.snippet and row.snippet.highlights:
-            query, text = self.listing.query, row.document.text
-            spans = await self.session.searcher.run(lambda it: it.highlighter(query).find(text))
+        if isinstance(self.source, QueryHits) and row.snippet and row.snippet.highlights:
+            query, text = self.source.query, row.document.text
+            spans = await self.backend.searcher.run(lambda it: it.highlighter(query).find(text))
         if row is self.hits.current:
             start = row.snippet.start if spans and row.snippet else 0
             self.reader.show(row.document, row.title_spans, spans, start)
 
     def _caption(self) -> None:
         hits, ranked = self.hits, self._matches not in (0, self.hits.total)
-        title = self.listing.title if self.listing else ""
+        title = self.source.title if self.source else ""
         hits.border_title = line(f"{title} · {self._matches:,} match fully" if ranked else title)
         total = f"{hits.total - 1:,}+" if hits.open_ended else f"{hits.total:,}"
         hits.border_subtitle = joined(
@@ -229,12 +236,12 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
                 if text is not None and project.show(id).text != text:
                     raise Cancelled(f"Not saved: {id} is another text now. Choose it again.")
 
-        await self.session.writer.run(check)
+        await self.backend.writer.run(check)
 
     def _current_id(self) -> str | None:
         """None after a search that failed, since the list then holds an earlier one's hits."""
         row = self.hits.current
-        return row.document.id if row and self.listing == self._wanted else None
+        return row.document.id if row and self.source == self._wanted else None
 
     def action_move(self, step: int) -> None:
         self.hits.action_move(step)
@@ -244,7 +251,7 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
 
     def action_similar(self) -> None:
         if row := self.hits.current:
-            self.open_listing(Similar(row.document.id))
+            self.open_source(SimilarHits(row.document.id))
 
     def action_back(self) -> None:
         if self._wanted != self._asked:
@@ -270,55 +277,55 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
         """It asks even without a hit, or the name that follows would run as commands."""
         ids = list(seen)
         what = ids[0] if len(ids) == 1 else counted(len(ids), "document")
-        label = await flows.choose_label(self, f"Label {what}")
+        label = await label_actions.choose_label(self, f"Label {what}")
         if label and not ids:
             self.app.tell("There is no document to label.")
-        elif label and not flows.is_blind(self):
+        elif label and not label_actions.is_blind(self):
             status = self.overview.status
             several = status and status.labels_each == "several"
-            verb = Project.add_labels if several else Project.label
+            function = Project.add_labels if several else Project.label
             await self._require_unmoved(seen)
-            await self.session.save(verb, ids, [label], via="search")
+            await self.backend.save(function, ids, [label], via="search")
             self.hits.selected.clear()
             await self._show_change()
 
     @foreground
     async def action_label_all(self) -> None:
-        listing = self.listing
-        if isinstance(listing, Chosen):
-            await self._label(dict.fromkeys(listing.ids))
-        elif isinstance(listing, Matching):
-            await flows.label_matching(self, listing.query)
+        source = self.source
+        if isinstance(source, ChosenHits):
+            await self._label(dict.fromkeys(source.ids))
+        elif isinstance(source, QueryHits):
+            await label_actions.label_matching(self, source.query)
         else:
             self.refuse("Likeness has no natural end. Select hits with Space, then press l.")
 
     @foreground
     async def action_unlabel(self) -> None:
-        if (seen := self._chosen()) and not flows.is_blind(self):
+        if (seen := self._chosen()) and not label_actions.is_blind(self):
             await self._require_unmoved(seen)
-            await self.session.save(Project.remove_labels, list(seen))
+            await self.backend.save(Project.remove_labels, list(seen))
             self.hits.selected.clear()
             await self._show_change()
 
     @foreground
     async def action_note(self) -> None:
-        await flows.write_note(self, self._current_id())
+        await label_actions.write_note(self, self._current_id())
 
     @background
     async def action_open(self) -> None:
         if row := self.hits.current:
             id, query = row.document.id, self._asked.query
-            await self.session.searcher.run(lambda project: project.original(id, query).open())
+            await self.backend.searcher.run(lambda project: project.original(id, query).open())
 
     @foreground
     async def action_undo(self) -> None:
-        if await flows.may_undo(self):
-            self.app.tell(flows.undone(await self.session.writer.run(Project.undo), "undo"))
+        if await label_actions.may_undo(self):
+            self.app.tell(label_actions.undone(await self.backend.writer.run(Project.undo), "undo"))
             await self._show_change()
 
     @foreground
     async def action_redo(self) -> None:
-        self.app.tell(flows.undone(await self.session.writer.run(Project.redo), "redo"))
+        self.app.tell(label_actions.undone(await self.backend.writer.run(Project.redo), "redo"))
         await self._show_change()
 
     async def _show_change(self) -> None:
@@ -329,9 +336,9 @@ Type, and the results follow. [b]Enter[/] goes to the list, where the keys below
                 await self._loader.wait()
 
 
-def _warm_up(project: Project, row: Row) -> None:
+def _warm_up(project: Project, row: HitRow) -> None:
     from threadpoolctl import threadpool_limits
 
     # A search that is shared among cores waits for whichever is busy with a model.
     threadpool_limits(1)
-    Matching(" ".join(row.document.text[:60].split()[:3]) + " ab*").page(project, 0, 1)
+    QueryHits(" ".join(row.document.text[:60].split()[:3]) + " ab*").page(project, 0, 1)

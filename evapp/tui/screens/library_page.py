@@ -20,9 +20,9 @@ from evapp.labels.reviews import Status
 from evapp.project import Project
 from evapp.registry import Component
 from evapp.tui.background import background, foreground, latest
-from evapp.tui.listings import with_label
+from evapp.tui.content import KEY, MUTED, bar, cell, line, spread
+from evapp.tui.hit_sources import with_label
 from evapp.tui.screens.page import Page, command
-from evapp.tui.text import KEY, MUTED, bar, cell, line, spread
 from evapp.tui.widgets.table import Cell, Table
 
 _LABELS_SHOWN = 200
@@ -33,18 +33,18 @@ _WELCOME = """[b $text-primary]Search, label and classify your own documents.[/]
 [b $text-accent]3[/]  [b]Export[/] its predictions    [dim]for all the rest[/]"""
 
 
-class Shelf(NamedTuple):
+class Contents(NamedTuple):
     corpora: list[Status]
     learned: dict[str, RepresentationInfo]
     representations: list[Component]
 
 
-def _shelf(project: Project) -> Shelf:
+def _contents(project: Project) -> Contents:
     if not project.commits():
-        return Shelf([], {}, [])
+        return Contents([], {}, [])
     stored = project.representations() if project.exists() else []
     learned = {each.name: each for each in reversed(stored)}
-    return Shelf(project.corpora(), learned, evapp.plugins().components("representation"))
+    return Contents(project.corpora(), learned, evapp.plugins().components("representation"))
 
 
 class LibraryPage(Page):
@@ -69,13 +69,13 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
         self._labels = OptionList(id="labels", classes="panel")
         self._labels.border_title = "Labels"
         self._label_names: list[str] = []
-        self.shelf: Shelf | None = None
+        self.contents: Contents | None = None
 
     def compose_body(self) -> ComposeResult:
         with Vertical(id="welcome"):
             yield Static(_WELCOME)
             yield Button("Add documents", "primary", compact=True)
-        with Vertical(id="shelf"):
+        with Vertical(id="contents"):
             yield self.corpora
             yield Static(id="advice")
             with Container(id="details"):
@@ -83,52 +83,54 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
                 yield self.representations
 
     def file_changed(self) -> None:
-        self._read_shelf()
+        self._read_contents()
 
     @latest
-    async def _read_shelf(self) -> None:
-        before, shelf = self.shelf, await self.session.watcher.run(_shelf)
-        names = [status.corpus for status in shelf.corpora]
-        if names and self.session.corpus == "default" and "default" not in names and not before:
+    async def _read_contents(self) -> None:
+        before, contents = self.contents, await self.backend.watcher.run(_contents)
+        names = [status.corpus for status in contents.corpora]
+        if names and self.backend.corpus == "default" and "default" not in names and not before:
             await self.app.use_corpus(names[0])
             return
-        self.shelf = shelf
-        self.query_one("#shelf").display = bool(names)
+        self.contents = contents
+        self.query_one("#contents").display = bool(names)
         self.query_one("#welcome").display = not names
         if names:
-            self._draw(shelf)
+            self._draw(contents)
         if before is None or bool(before.corpora) != bool(names):
             (self.corpora if names else self.query_one(Button)).focus()
-            self.corpora.move_cursor(row=self.corpora.place_of(self.session.corpus))
+            self.corpora.move_cursor(row=self.corpora.place_of(self.backend.corpus))
 
-    def _draw(self, shelf: Shelf) -> None:
+    def _draw(self, contents: Contents) -> None:
         self.corpora.fill(
             ["", "corpus", "documents", "labelled", "skipped", "labels", "each has"],
-            ((status.corpus, self._corpus_row(status)) for status in shelf.corpora),
+            ((status.corpus, self._corpus_row(status)) for status in contents.corpora),
         )
         self.query_one("#advice", Static).update(self._advice())
         self.call_after_refresh(self._draw_details)
 
     def _draw_details(self) -> None:
         """These are cut to their panels' widths."""
-        if self.shelf and self.shelf.corpora:
+        if self.contents and self.contents.corpora:
             self._draw_labels()
-            self._draw_representations(self.shelf)
+            self._draw_representations(self.contents)
 
-    def _draw_representations(self, shelf: Shelf) -> None:
-        names = (cell_len(each.spec.name) for each in shelf.representations)
+    def _draw_representations(self, contents: Contents) -> None:
+        names = (cell_len(each.spec.name) for each in contents.representations)
         room = max(self.representations.size.width - max(names, default=0) - 8, 10)
 
         def row(component: Component) -> list[Cell]:
             about = cell(component.unavailable or component.spec.summary, room)
             about.stylize("dim")
-            return ["✓" * (component.spec.name in shelf.learned), component.spec.name, about]
+            return ["✓" * (component.spec.name in contents.learned), component.spec.name, about]
 
-        ordered = sorted(shelf.representations, key=lambda it: it.spec.name not in shelf.learned)
+        ordered = sorted(
+            contents.representations, key=lambda it: it.spec.name not in contents.learned
+        )
         self.representations.fill(["", "", ""], ((each.spec.name, row(each)) for each in ordered))
 
     def _corpus_row(self, status: Status) -> list[Cell]:
-        mark = "●" if status.corpus == self.session.corpus else ""
+        mark = "●" if status.corpus == self.backend.corpus else ""
         counts = status.documents, status.labelled, status.skipped, status.labels
         each = "one label" if status.labels_each == "one" else "several"
         return [mark, cell(status.corpus, 24), *counts, each]
@@ -171,7 +173,7 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
     @on(Table.RowSelected, "#corpora")
     @foreground
     async def _open_corpus(self) -> None:
-        if (name := self.corpora.current) and name != self.session.corpus:
+        if (name := self.corpora.current) and name != self.backend.corpus:
             await self.app.use_corpus(name)
 
     @on(OptionList.OptionSelected)
@@ -181,19 +183,18 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
     @on(Button.Pressed)
     @foreground
     async def action_add(self) -> None:
-        from evapp.tui.dialogs.adding import AddForm
+        from evapp.tui.dialogs.add_form import AddForm
         from evapp.tui.dialogs.choosers import ChoosePath
-        from evapp.tui.flows import conclude
 
         self._start_worker()
         path = await self.ask(ChoosePath())
         if path is None:
             return
-        preview = await self.session.jobs.run_as("Reading", Project.preview, path)
-        addition = await self.ask(AddForm(path, self.session.corpus, preview))
+        preview = await self.backend.jobs.run_as("Reading", Project.preview, path)
+        addition = await self.ask(AddForm(path, self.backend.corpus, preview, self.backend.jobs))
         if addition is None:
             return
-        if addition.corpus != self.session.corpus:
+        if addition.corpus != self.backend.corpus:
             await self.app.use_corpus(addition.corpus)
         title = f"Adding {path.resolve().name}"
         report = await self.run_job(
@@ -211,16 +212,16 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
             ),
             *(f"Relabelled {each}" for each in report.relabelled),
         ]
-        await conclude(self, summary, "Left out" if report.left_out else "Added", remarks)
+        await self.conclude(summary, "Left out" if report.left_out else "Added", remarks)
 
     @background
     async def _start_worker(self) -> None:
         """So that it is ready by the time that a file is chosen."""
-        await self.session.jobs.run_as("Starting", Project.exists)
+        await self.backend.jobs.run_as("Starting", Project.exists)
 
     @foreground
     async def action_index(self) -> None:
-        from evapp.tui.dialogs.component import component_menu
+        from evapp.tui.dialogs.plugin_forms import component_menu
 
         if not self.overview.documents:
             self.refuse("Add documents first.")
@@ -236,9 +237,9 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
             await self._learn(name)
 
     async def _learn(self, name: str) -> None:
-        from evapp.tui.dialogs.component import ComponentForm
+        from evapp.tui.dialogs.plugin_forms import ComponentForm
 
-        before = self.shelf.learned.get(name) if self.shelf else None
+        before = self.contents.learned.get(name) if self.contents else None
         form = ComponentForm("Learn", "representation", name, before.options if before else {})
         if choice := await self.ask(form):
             learned = await self.run_job(
@@ -257,6 +258,6 @@ Adding a file again is safe: what changed is replaced, and labels stay."""
             f"labels of {status.labelled:,}? This can't be undone."
         )
         if await self.confirm("Remove", question):
-            await self.session.jobs.run_as("Removing", Project.remove_corpus, force=True)
-            left = await self.session.watcher.run(Project.corpora)
+            await self.backend.jobs.run_as("Removing", Project.remove_corpus, force=True)
+            left = await self.backend.watcher.run(Project.corpora)
             await self.app.use_corpus(left[0].corpus if left else status.corpus)

@@ -1,15 +1,19 @@
-"""The project as the screens see it: lanes to work in, and what was last read from the file."""
+"""The project as the screens see it: where each kind of work runs, and what was last read.
+
+Worker processes import this to find their jobs, so it loads no screen.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate
+from typing import TYPE_CHECKING, Any, Concatenate
 
-from evapp.tui.lanes import Given, Lane, Result
+from evapp.tui.executors import Executor, Given, Result
 
 if TYPE_CHECKING:
+    from evapp.export import ExportReport
     from evapp.labels.reviews import Status
     from evapp.labels.taxonomy import LabelInfo
     from evapp.project import Project
@@ -41,20 +45,20 @@ class Overview:
         return len(counts) > 1 or bool(self.status and 0 < sum(counts) < self.status.labelled)
 
 
-class Session:
-    """Each kind of work has a lane, so that a label key never waits for a search or a model."""
+class Backend:
+    """Each kind of work has an executor, so a label key never waits for a search or a model."""
 
     def __init__(
-        self, path: Path, corpus: str, tell: Callable[[str], object], heavy: type[Lane]
+        self, path: Path, corpus: str, tell: Callable[[str], object], heavy: type[Executor]
     ) -> None:
         self.path = path
-        self.writer = Lane(path, corpus, "Saving", tell)
-        self.watcher = Lane(path, corpus, "Reading")
-        self.searcher = Lane(path, corpus, "Searching", tell)
+        self.writer = Executor(path, corpus, "Saving", tell)
+        self.watcher = Executor(path, corpus, "Reading")
+        self.searcher = Executor(path, corpus, "Searching", tell)
         self.learner = heavy(path, corpus, "Learning from your labels")
-        self.assessor = heavy(path, corpus, "Estimating quality")
+        self.evaluator = heavy(path, corpus, "Estimating quality")
         self.jobs = heavy(path, corpus, "Working", tell)
-        self._lanes = [lane for lane in vars(self).values() if isinstance(lane, Lane)]
+        self._executors = [each for each in vars(self).values() if isinstance(each, Executor)]
         self.overview = Overview(corpus)
         self.own_steps: set[int] = set()
         """The steps of the label log that were made in this window."""
@@ -65,8 +69,8 @@ class Session:
 
     def use_corpus(self, name: str) -> None:
         self.overview = Overview(name)
-        for lane in self._lanes:
-            lane.corpus = name
+        for executor in self._executors:
+            executor.corpus = name
 
     async def look(self) -> None:
         """Bring `overview` up to date. It stays the same object if the file hasn't changed."""
@@ -76,16 +80,16 @@ class Session:
 
     async def save(
         self,
-        verb: Callable[Concatenate[Project, Given], Result],
+        function: Callable[Concatenate[Project, Given], Result],
         /,
         *args: Given.args,
         **kwargs: Given.kwargs,
     ) -> Result:
-        """Run a verb that may add a step to the label log."""
+        """Run a function that may add a step to the label log."""
 
         def saved(project: Project) -> Result:
             before = project.history(limit=1)
-            result = verb(project, *args, **kwargs)
+            result = function(project, *args, **kwargs)
             self.own_steps.update(
                 step.id for step in project.history(limit=1) if step not in before
             )
@@ -100,8 +104,8 @@ class Session:
         return step if step and own and step.id > min(own) and step.id not in own else None
 
     def close(self) -> None:
-        for lane in self._lanes:
-            lane.close()
+        for executor in self._executors:
+            executor.close()
 
 
 def _overview(project: Project, last: Overview) -> Overview:
@@ -114,3 +118,33 @@ def _overview(project: Project, last: Overview) -> Overview:
     if revision == last.revision:
         return Overview(project.corpus, commits, revision, last.status, last.labels)
     return Overview(project.corpus, commits, revision, project.status(), project.labels())
+
+
+@dataclass(frozen=True)
+class ComponentChoice:
+    """A component, with the options that a person changed."""
+
+    name: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    using: str | None = None
+
+
+@dataclass(frozen=True)
+class ExportRequest:
+    path: Path
+    format: str
+    where: str
+    predictions: bool
+
+
+def train_model(project: Project, choice: ComponentChoice) -> int:
+    """Returns the model's id, since the model itself is tied to the worker's project."""
+    return project.train(choice.name, choice.using, choice.options).id
+
+
+def export_documents(project: Project, wanted: ExportRequest) -> ExportReport:
+    if wanted.predictions:
+        project.fresh_model()
+    return project.export(
+        wanted.path, format=wanted.format, where=wanted.where, predictions=wanted.predictions
+    )

@@ -1,11 +1,12 @@
-"""The options of a representation or a classifier, as a form made from its plugin's `Spec`."""
+"""Forms made from what plugins declare: a component's options, and the formats to export in."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Checkbox, Input, Select, Static
@@ -13,9 +14,9 @@ from textual.widgets import Checkbox, Input, Select, Static
 import evapp
 from evapp import defaults
 from evapp.api import Option, Trait, UsageError
-from evapp.tui.dialogs.simple import Form, Menu, Tick, buttons, field
-from evapp.tui.text import MUTED, line
-from evapp.tui.verbs import Choice
+from evapp.tui.backend import ComponentChoice, ExportRequest
+from evapp.tui.content import MUTED, joined, line
+from evapp.tui.dialogs.dialog import Form, Menu, Tick, buttons, field
 
 Control = Input | Checkbox | Select[str]
 
@@ -25,7 +26,7 @@ def component_menu(kind: str, first: str) -> Menu:
     return Menu(f"Which {kind}?", {spec.name: (spec.name, spec.summary) for spec in specs}, first)
 
 
-class ComponentForm(Form[Choice]):
+class ComponentForm(Form[ComponentChoice]):
     AUTO_FOCUS = "#confirm"
 
     def __init__(self, action: str, kind: str, name: str, stored: Mapping[str, Any]) -> None:
@@ -69,7 +70,7 @@ class ComponentForm(Form[Choice]):
             self._help.update(line(str(error), "$text-error"))
             return
         using = self._using.selection if self._using else None
-        self.answer(Choice(self._component.spec.name, options, using))
+        self.answer(ComponentChoice(self._component.spec.name, options, using))
 
 
 def _select(names: Iterable[str], value: str) -> Select[str]:
@@ -83,3 +84,43 @@ def _control(option: Option, value: Any) -> Control:
     if option.choices:
         return _select(dict.fromkeys([*option.choices, value]), value)
     return Input(str(value), "A file's path" * option.file, name=option.name, compact=True)
+
+
+class ExportForm(Form[ExportRequest]):
+    def __init__(self, corpus: str, where: str, can_predict: bool) -> None:
+        super().__init__("Export")
+        writers = evapp.plugins().specs("writer")
+        self._endings = {spec.name: next(iter(spec.extensions), "") for spec in writers}
+        choices = [(joined(line(s.name), line(s.summary, MUTED)), s.name) for s in writers]
+        self._path = Input(f"{Path(corpus).name}-export.csv", compact=True)
+        self._format = Select(choices, value=defaults.TABLE_WRITER, allow_blank=False, compact=True)
+        self._where = Input(where, "All documents, or a query", compact=True)
+        about = "For the unlabelled; trains first if need be" if can_predict else "Too few labels"
+        self._predict = Tick(about, can_predict)
+        self._predict.disabled = not can_predict
+
+    def compose_body(self) -> ComposeResult:
+        yield field("File", self._path)
+        yield field("Format", self._format)
+        yield field("Only", self._where)
+        yield field("Predictions", self._predict)
+        yield buttons("Export")
+
+    @on(Input.Changed)
+    def _follow_ending(self) -> None:
+        self._format.value = self._format_of(self._path.value) or self._format.value
+
+    @on(Select.Changed)
+    def _follow_format(self) -> None:
+        if (typed := self._format_of(self._path.value)) not in (None, self._format.value):
+            stem = self._path.value.removesuffix(".gz").removesuffix(self._endings[typed or ""])
+            self._path.value = stem + self._endings[str(self._format.value)]
+
+    def _format_of(self, name: str) -> str | None:
+        ending = Path(name.lower().removesuffix(".gz")).suffix
+        return next((each for each, its in self._endings.items() if its and its == ending), None)
+
+    def submit(self) -> None:
+        if name := self._path.value.strip():
+            format = self._format_of(name) or str(self._format.value)
+            self.answer(ExportRequest(Path(name), format, self._where.value, self._predict.value))
