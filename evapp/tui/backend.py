@@ -56,6 +56,8 @@ class Backend:
         self.watcher = Executor(path, corpus, "Reading")
         self.searcher = Executor(path, corpus, "Searching", tell)
         self.learner = heavy(path, corpus, "Learning from your labels")
+        self.chosen_learner = heavy(path, corpus, "Learning from your labels")
+        """For a classifier that a person chose for the queue, which may take any time."""
         self.evaluator = heavy(path, corpus, "Estimating quality")
         self.jobs = heavy(path, corpus, "Working", tell)
         self._executors = [each for each in vars(self).values() if isinstance(each, Executor)]

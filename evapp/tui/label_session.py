@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 AHEAD = 30
 """Documents in hand, so that a person never waits for a model."""
+_FEWEST_AHEAD = 10
+"""Enough to label while the default classifier chooses more."""
 _MOST_SUSPECTS = 200
 
 KINDS = {
@@ -44,6 +46,8 @@ class Card:
     via: str | None = None
     title_spans: Sequence[Span] = ()
     text_spans: Sequence[Span] = ()
+    stand_in: bool = False
+    """Whether the default classifier offered it, while the chosen one was busy."""
 
     @property
     def id(self) -> str:
@@ -67,11 +71,19 @@ class QueueChoice:
     kind: str = defaults.STRATEGY
     subject: str = ""
     """The label to find, or the query."""
+    classifier: str = defaults.QUEUE_CLASSIFIER
 
     @property
     def title(self) -> str:
         names = {"find": f"Finding {self.subject}", "query": f"Matching {self.subject}"}
-        return names.get(self.kind, KINDS[self.kind][0])
+        name = names.get(self.kind, KINDS[self.kind][0])
+        return f"{name} · {self.classifier}" if self.may_be_slow else name
+
+    @property
+    def may_be_slow(self) -> bool:
+        """Whether it fits a classifier other than the default, which is made to be quick."""
+        fits = self.kind not in ("audit", "suspects")
+        return fits and self.classifier != defaults.QUEUE_CLASSIFIER
 
     @property
     def learns(self) -> bool:
@@ -93,9 +105,9 @@ class QueueChoice:
         if self.kind == "audit":
             return project.audit(AHEAD)
         if self.kind == "skipped":
-            return project.skipped(AHEAD + spare, explain=True)
+            return project.skipped(AHEAD + spare, classifier=self.classifier, explain=True)
         find, where = (self.subject, None) if self.kind == "find" else (None, self.subject or None)
-        return project.next(AHEAD, find=find, where=where, explain=True)
+        return project.next(AHEAD, find=find, where=where, classifier=self.classifier, explain=True)
 
 
 def _suspects(project: Project) -> list[Card]:
@@ -160,6 +172,8 @@ class LabelSession:
         self._offered: Card | None = None
         """The card in hand, as it was when it was taken."""
         self._coming: list[Card] = []
+        self._stand_ins: list[Card] = []
+        self._finding_stand_ins = False
         self._passed: set[str] = set()
 
     @property
@@ -167,10 +181,30 @@ class LabelSession:
         """Whether someone else has decided on the document in hand."""
         return bool(self._offered and self.card and not self._offered.is_open(self.card.document))
 
+    @property
+    def needs_stand_ins(self) -> bool:
+        """Whether a person may run out of documents before a slow classifier has chosen more."""
+        if self._finding_stand_ins or not self.queue.may_be_slow:
+            return False
+        left = {card.id for card in self._others()} - {card.id for card in self.decided}
+        return self.card is None or len(left) < _FEWEST_AHEAD
+
     async def fetch(self) -> None:
         """Retrain, and line up other documents. The one in hand stays."""
-        self.batch = await self._backend.learner.run(self.queue.fetch, frozenset(self._passed))
+        backend = self._backend
+        learner = backend.chosen_learner if self.queue.may_be_slow else backend.learner
+        self.batch = await learner.run(self.queue.fetch, frozenset(self._passed))
         self._coming = self.batch.cards
+
+    async def fetch_stand_ins(self) -> None:
+        """The default classifier's documents, which come only when there are no others."""
+        quick = replace(self.queue, classifier=defaults.QUEUE_CLASSIFIER)
+        self._finding_stand_ins = True
+        try:
+            batch = await self._backend.learner.run(quick.fetch, frozenset(self._passed))
+        finally:
+            self._finding_stand_ins = False
+        self._stand_ins = [replace(card, stand_in=True) for card in batch.cards]
 
     async def decide(self, seen: Card, labels: Sequence[str] | None, known: list[str]) -> None:
         """None skips, and `known` are those of the labels that aren't meant to be new.
@@ -225,12 +259,15 @@ class LabelSession:
         return action
 
     def _others(self) -> list[Card]:
+        return self._untaken([*self._coming, *self._stand_ins])
+
+    def _untaken(self, cards: list[Card]) -> list[Card]:
         gone = self._passed | {self.card.id} if self.card else self._passed
-        return [card for card in self._coming if card.id not in gone]
+        return [card for card in cards if card.id not in gone]
 
     def _take(self, card: Card | None) -> None:
         self.card = self._offered = card
-        self._coming = self._others()
+        self._coming, self._stand_ins = self._untaken(self._coming), self._untaken(self._stand_ins)
 
 
 def _decide(

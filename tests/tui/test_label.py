@@ -1,9 +1,12 @@
 import sqlite3
+import threading
 
 import pytest
 
 from driving import in_a_loop, using
+from evapp.project import Project
 from evapp.store import database
+from evapp.tui import label_session
 from evapp.tui.screens import label_page as label_screen
 
 
@@ -128,6 +131,44 @@ async def test_the_queues_offer_what_they_promise(tickets):
         await person.press("enter")
         await person.card(after="T-1001")
     assert tickets.show("T-1001").labels == ("billing",)
+
+
+@in_a_loop
+async def test_any_classifier_drives_the_queue_and_a_slow_one_holds_up_no_key(news, monkeypatch):
+    real, asked, gate = Project.next, [], threading.Event()
+
+    def slow(project, *args, classifier, **options):
+        offers = real(project, *args, classifier=classifier, **options)
+        if classifier == "spn":
+            asked.append({offer.id: offer.scores for offer in offers})
+            gate.wait()
+        return offers
+
+    monkeypatch.setattr(Project, "next", slow)
+    monkeypatch.setattr(label_session, "AHEAD", 2)
+    async with using(news.path) as person:
+        try:
+            await start(person)
+            await person.opens("w", "Menu")
+            await person.opens("7", "Menu")
+            await person.clicks("spn")
+            await person.sees("Most informative · spn", "ridge stands in")
+            for _ in range(3):
+                id = await person.card()
+                await person.press("enter")
+                await person.card(after=id)
+            assert news.status().labelled == 93
+        finally:
+            gate.set()
+        await person.until(lambda: person.page.overview.status.labelled == 93)
+        await person.until(lambda: not any(it.group == "_learn" for it in person.app.workers))
+        id, scores = await person.card(), asked[-1]
+        await person.press("enter")
+        id = await person.card(after=id)
+        assert person.page.session.card.scores == scores[id] != {}
+        await person.until(lambda: "stands in" not in person.screen_text)
+
+        await choose_queue(person, "6", "Skipped · spn")
 
 
 @in_a_loop

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from itertools import filterfalse
 from typing import ClassVar
 
@@ -15,11 +16,13 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 
+from evapp import defaults
 from evapp.project import Project
 from evapp.tui.background import background, foreground, latest
 from evapp.tui.content import ACCENT, KEY, LABEL, MUTED, decision, joined, line
 from evapp.tui.dialogs.choosers import ChooseLabel
 from evapp.tui.dialogs.dialog import AskText, Menu
+from evapp.tui.dialogs.plugin_forms import component_menu
 from evapp.tui.keyboard import Press
 from evapp.tui.label_session import KINDS, Card, LabelSession, QueueChoice, measure
 from evapp.tui.screens import label_actions
@@ -50,7 +53,7 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
         command("u", "undo", "Undo", "Undo the last step, and return to its document"),
         command("r", "redo", "Redo", "Redo what was undone", show=False),
         command("e", "note", "Note", "Write a note on this document", show=False),
-        command("w", "queue", "Queue", "Choose which documents come next"),
+        command("w", "queue", "Queue", "Choose which documents come next, and the classifier"),
         command("m", "manage", "Edit labels", "Rename, merge, describe or delete", show=False),
         command("x", "export", "Export", "Export labels and predictions", show=False),
     ]
@@ -86,7 +89,7 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
         queue = self.session.queue
         if queue.kind == "find" and not self.keys.knows(queue.subject):
             self.app.tell(f"There is no label {queue.subject} now. Press w to find another.")
-            self.start(QueueChoice())
+            self.start(QueueChoice(classifier=queue.classifier))
         self._behind = self.session.queue.learns or self.session.batch is None
         self._refresh_card()
         if self._behind and not self._learning:
@@ -148,6 +151,12 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
             if session is self.session:
                 self._learning = self._behind = False
                 self._refresh_card()
+
+    @background
+    async def _top_up(self) -> None:
+        if self.session.needs_stand_ins:
+            await self.session.fetch_stand_ins()
+            self._refresh_card()
 
     @background
     async def _measure(self) -> None:
@@ -214,6 +223,7 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
                 self._behind = True
                 if not self._learning:
                     self._learn()
+        self._top_up()
         if len(known) < len(labels or ()):
             await self.app.look()  # a new label has its key from the next document on
 
@@ -300,9 +310,15 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
 
     @foreground
     async def action_queue(self) -> None:
-        kind = await self.ask(Menu("Which documents next?", KINDS, self.session.queue.kind))
-        if kind and (subject := await self._ask_subject(kind)) is not None:
-            self.start(QueueChoice(kind, subject))
+        queue = self.session.queue
+        about = f"what chooses and suggests: now {queue.classifier}"
+        choices = KINDS | {"classifier": ("Classifier", about)}
+        kind = await self.ask(Menu("Which documents next?", choices, queue.kind))
+        if kind == "classifier":
+            if name := await self.ask(component_menu("classifier", queue.classifier)):
+                self.start(replace(queue, classifier=name))
+        elif kind and (subject := await self._ask_subject(kind)) is not None:
+            self.start(replace(queue, kind=kind, subject=subject))
 
     async def _ask_subject(self, kind: str) -> str | None:
         if kind == "query":
@@ -317,12 +333,16 @@ low until you have labelled 30 documents of a [b]random audit[/]."""
 
     def start(self, queue: QueueChoice) -> None:
         self.session, self._behind = LabelSession(self.backend, queue), True
+        self.workers.cancel_group(self, "_top_up")
         self.backend.learner.cancel()
+        self.backend.chosen_learner.cancel()
         self._learn()
+        self._top_up()
         self._draw()
         self._draw_verdict()
 
 
-def _reasons(card: Card) -> Content | None:
+def _reasons(card: Card) -> Content:
     words = joined(*(line(word, ACCENT) for word in card.words), by=", ")
-    return "suggested from " + words if words else None
+    stand_in = line(f"{defaults.QUEUE_CLASSIFIER} stands in", MUTED) if card.stand_in else None
+    return joined(stand_in, "suggested from " + words if words else None)
