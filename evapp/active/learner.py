@@ -62,6 +62,10 @@ class Learner:
             return {}
         predictor = replace(self._fit.predictor, places=_LABELS_SHOWN)
         ranking = predictor.rank(documents)
+        # The queue seeks out ties, where the thresholds with the best F1 would suggest every label.
+        ranking = replace(ranking, passed=ranking.probabilities > 0.5)
+        # Most documents lack the label sought, so being the likelier of two doesn't earn it.
+        suggested = ranking.given & (ranking.passed | (self.sought is None))
         shown = (ranking.labels != NONE) & (ranking.probabilities > 0)
         evidence: list[list[Evidence]] = [[] for _ in shown]
         if explain:
@@ -79,7 +83,7 @@ class Learner:
                 documents.rows.tolist(),
                 ranking.labels,
                 chances,
-                ranking.given,
+                suggested,
                 shown,
                 evidence,
                 strict=True,
