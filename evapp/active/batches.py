@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evapp import defaults
 from evapp.active.learner import Guess, Learner
 from evapp.active.queue import Answers, Queue
 from evapp.api import Evidence
@@ -45,9 +44,9 @@ def offer_next(
         # would never reach them, and would be told to stop with them unread.
         overdue = np.isin(rows, copies) & np.isin(snapshot.keys[rows], offers.in_order(db))
         rows = rows[np.argsort(~overdue, kind="stable")]
-    strategy = queue.strategy or (defaults.SCREENING_STRATEGY if queue.find else defaults.STRATEGY)
+    strategy = queue.strategy or queue.usual_strategy
     # The stopping test may count only what was likeliest in the whole corpus.
-    if queue.find and strategy == defaults.SCREENING_STRATEGY and allowed is None:
+    if queue.find and strategy == queue.usual_strategy and allowed is None:
         via = offers.screening_queue(queue.find)
     else:
         via = f"next:{strategy}"

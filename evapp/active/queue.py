@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,15 +11,17 @@ import numpy as np
 from evapp import defaults
 from evapp.active.learner import CandidatePool, Learner
 from evapp.active.shortlist import shortlist
-from evapp.api import Trait
+from evapp.api import NotFound, Trait
 from evapp.api.matrices import turns_by_rarity
 from evapp.corpus.near_duplicates import duplicate_groups
 from evapp.corpus.representations import LearningContext
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.views import View
 from evapp.corpus.workspace import Workspace
+from evapp.labels.log import require_label
+from evapp.labels.reviews import reviews_of
 from evapp.models.probabilities import NONE
-from evapp.models.recipes import Recipe
+from evapp.models.recipes import Recipe, make_recipe
 from evapp.models.training_set import Labelled, label_matrix
 from evapp.store import documents
 
@@ -36,6 +38,7 @@ COPY_SIMILARITY = 0.9
 _BACKGROUND = 500
 """Documents beside the examples from which to learn which words are common."""
 _CLOSING_ONE_IN = 5
+"""The share of a batch that copies of finds may take: more would starve the learning."""
 
 
 class Answers(NamedTuple):
@@ -67,6 +70,36 @@ class Queue:
     options: Mapping[str, Any] = field(default_factory=dict)
     """The strategy's."""
 
+    @classmethod
+    def of(
+        cls,
+        workspace: Workspace,
+        snapshot: Snapshot,
+        find: str | None,
+        classifier: str | None,
+        classifier_options: Mapping[str, Any] | None,
+        using: str | None,
+        seed: int = 0,
+    ) -> Queue:
+        """Check a person's choices, and fill in the rest."""
+        name = classifier or defaults.QUEUE_CLASSIFIER
+        recipe = make_recipe(workspace.registry, name, using, classifier_options, seed)
+        try:
+            sought = None if find is None else require_label(reviews_of(workspace).labels, find).id
+        except NotFound as error:
+            advice = "To start one, give it to a document: `evapp label add ID LABEL`."
+            raise NotFound(f"{error} {advice}") from None
+        return cls(workspace, snapshot, recipe, sought)
+
+    def with_strategy(self, name: str | None, options: Mapping[str, Any] | None) -> Queue:
+        if name:
+            self.workspace.registry.options(KIND, name, options)
+        return replace(self, strategy=name, options=options or {})
+
+    @property
+    def usual_strategy(self) -> str:
+        return defaults.STRATEGY if self.find is None else defaults.SCREENING_STRATEGY
+
     def choose(self, answers: Answers, available: np.ndarray, count: int) -> Choice:
         """Some of the rows that a mask allows.
 
@@ -75,30 +108,16 @@ class Queue:
         random = np.random.default_rng([self.recipe.seed, len(answers.rows)])
         examples = self._examples(answers, random)
         relevant = np.array([self.find in labels for labels in examples.labels], bool)
-        usual = defaults.SCREENING_STRATEGY if relevant.any() else defaults.STRATEGY
-        name = self.strategy or usual
+        name = self.strategy or (self.usual_strategy if relevant.any() else defaults.STRATEGY)
         worded = self.snapshot.lengths > 0
-        shuffled = random.permutation(np.flatnonzero(available & worded))
-        rows = self._few(shuffled, MOST_CANDIDATES, 2 * count)
-        traits = self.workspace.registry.spec(KIND, name).traits
-        if len(rows) < len(shuffled) and relevant.any() and Trait.SHORTLIST in traits:
-            best = shortlist(
-                self.workspace,
-                self.snapshot,
-                self.recipe.using,
-                examples.rows,
-                relevant,
-                shuffled,
-                len(rows),
-            )
-            rows = random.permutation(self._few(best, MOST_CANDIDATES, 2 * count))
+        rows = self._candidates(name, examples.rows, relevant, available & worded, count, random)
 
         learner, groups = self._learner(examples, rows)
         known_groups = learner.training_set.groups
         distinct = np.zeros(len(rows), bool)
         distinct[np.unique(groups, return_index=True)[1]] = True
         distinct &= ~np.isin(groups, known_groups)
-        distinct &= ~self._repeat(rows, np.setdiff1d(answers.rows, examples.rows))
+        distinct &= ~self._are_exact_copies(rows, np.setdiff1d(answers.rows, examples.rows))
         # These teach nothing, but recall counts them, so a few close each batch.
         copies_of_finds = rows[np.isin(groups, known_groups[relevant])]
         closing = copies_of_finds[: max(count // _CLOSING_ONE_IN, 1)]
@@ -131,6 +150,25 @@ class Queue:
         rows = self._few(answers.rows[order], MOST_EXAMPLES)
         return Answers(rows, [labels[place] for place in order[: len(rows)].tolist()], multi)
 
+    def _candidates(
+        self,
+        strategy: str,
+        examples: np.ndarray,
+        relevant: np.ndarray,
+        allowed: np.ndarray,
+        count: int,
+        random: np.random.Generator,
+    ) -> np.ndarray:
+        """Rows in random order: a sample, or a shortlist for a strategy that wants one."""
+        shuffled = random.permutation(np.flatnonzero(allowed))
+        rows = self._few(shuffled, MOST_CANDIDATES, 2 * count)
+        wants_shortlist = Trait.SHORTLIST in self.workspace.registry.spec(KIND, strategy).traits
+        if len(rows) == len(shuffled) or not relevant.any() or not wants_shortlist:
+            return rows
+        using, size = self.recipe.using, len(rows)
+        best = shortlist(self.workspace, self.snapshot, using, examples, relevant, shuffled, size)
+        return random.permutation(self._few(best, MOST_CANDIDATES, 2 * count))
+
     def _few(self, rows: np.ndarray, most: int, fewest: int = 0) -> np.ndarray:
         """As many of these rows, from the first, as can be read in a moment."""
         within = int(self.snapshot.sizes[rows[:most]].cumsum().searchsorted(MOST_TOKENS, "right"))
@@ -156,7 +194,7 @@ class Queue:
         learner = Learner(self.workspace, self.recipe, training_set, view.subset(unknown), sought)
         return learner, groups[unknown]
 
-    def _repeat(self, rows: np.ndarray, unread: np.ndarray) -> np.ndarray:
+    def _are_exact_copies(self, rows: np.ndarray, unread: np.ndarray) -> np.ndarray:
         """Labelled documents beyond the training set aren't read, so only exact copies show."""
         if not len(unread):
             return np.zeros(len(rows), bool)

@@ -13,6 +13,7 @@ from evapp.search.pipeline import term_scores
 from evapp.search.spaces import Space
 
 _WORDS = 80
+"""The query's length: each word costs a read of its postings."""
 
 
 def shortlist(
@@ -33,8 +34,7 @@ def shortlist(
     counts = snapshot.view(examples).counts
     used, idf = np.unique(counts.indices), np.zeros(counts.shape[1], np.float32)
     idf[used] = smoothed_idf(snapshot.holders(used), len(snapshot))
-    weights = shares @ tfidf(counts, idf)
-    weights[snapshot.vocabulary.stop] = 0
+    weights = shares @ tfidf(counts, idf * ~snapshot.vocabulary.stop)
     terms = best_rows(weights, _WORDS).tolist()
     rankings = [term_scores(workspace, snapshot, {term: float(weights[term]) for term in terms})]
     for name in dense_representations(workspace.registry, using):

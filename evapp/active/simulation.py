@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
+from evapp import defaults
 from evapp.active.queue import Answers, Queue
 from evapp.active.screening import rows_with
-from evapp.active.stopping import shortfall_p_value
+from evapp.active.stopping import check_goal, shortfall_p_value
 from evapp.api import UsageError
 from evapp.labels.reviews import reviews_of
 from evapp.models.metrics import Agreement
 from evapp.models.probabilities import NONE, Ranking
-from evapp.models.recipes import Recipe
-from evapp.models.training import learn
+from evapp.models.recipes import Recipe, make_recipe
+from evapp.models.training import learn, reviewed
 from evapp.models.training_set import Labelled
 
 _HELD_OUT_ONE_IN = 5
 _MOST_HELD_OUT = 3000
+"""With this many, an accuracy is good to about 0.02."""
 
 
 @dataclass(frozen=True)
@@ -79,14 +82,44 @@ class _Labeller:
         self.answer(rows.searchsorted(chosen))
 
 
-def replay_labelling(
+def rivals(
+    queue: Queue, strategies: Sequence[str], options: Mapping[str, Any] | None, repeats: int
+) -> list[Queue]:
+    """A queue for each strategy and seed: by default, the usual strategy and the baseline."""
+    recipes = [replace(queue.recipe, seed=queue.recipe.seed + n) for n in range(repeats)]
+    return [
+        replace(queue, recipe=recipe).with_strategy(name, options)
+        for name in strategies or (queue.usual_strategy, defaults.BASELINE_STRATEGY)
+        for recipe in recipes
+    ]
+
+
+def learning_curves(
+    queues: Sequence[Queue], measure_own: bool, budget: int, batch: int
+) -> list[LearningPoint]:
+    """They measure the queues' own classifier, or else the one that `train` would choose."""
+    workspace, own = queues[0].workspace, queues[0].recipe
+    recipe = own if measure_own else make_recipe(workspace.registry, using=own.using)
+    labelled, _ = reviewed(workspace)
+    return [
+        p for queue in queues for p in _replay_labelling(queue, labelled, recipe, budget, batch)
+    ]
+
+
+def screening_runs(
+    queues: Sequence[Queue], batch: int, recall: float, confidence: float
+) -> list[ScreeningRun]:
+    check_goal(recall, confidence)
+    labelled, _ = reviewed(queues[0].workspace)
+    return [_replay_screening(queue, labelled, batch, recall, confidence) for queue in queues]
+
+
+def _replay_labelling(
     queue: Queue, labelled: Labelled, recipe: Recipe, budget: int, batch: int
 ) -> list[LearningPoint]:
     """From no labels on. The seed alone decides what is held out, so strategies compare fairly."""
-    held_out = (
-        labelled.folds(queue.recipe.seed, max(_HELD_OUT_ONE_IN, len(labelled) // _MOST_HELD_OUT))
-        == 0
-    )
+    folds = max(_HELD_OUT_ONE_IN, len(labelled) // _MOST_HELD_OUT)
+    held_out = labelled.folds(queue.recipe.seed, folds) == 0
     if held_out.all():
         raise UsageError("The labelled documents are all copies of one. Label more, and try again.")
     test, places = np.flatnonzero(held_out), np.flatnonzero(~held_out)
@@ -109,7 +142,7 @@ def replay_labelling(
     return points
 
 
-def replay_screening(
+def _replay_screening(
     queue: Queue, labelled: Labelled, batch: int, recall: float, confidence: float
 ) -> ScreeningRun:
     """From one relevant document on, until the recall is reached and the signal has come."""

@@ -12,11 +12,16 @@ from evapp.models.probabilities import Calibration, best_columns
 _CANDIDATES = 32
 """With several labels, only each document's best few are ever in question."""
 _SHARPNESS_RANGE = (-4.0, 4.0)
+"""The log of the slope, in units of the scores' spread: from nearly even odds to nearly sure."""
 _OFFSET_PENALTY = 20.0
+"""A label earns an offset of its own only with many held-out examples."""
 _THRESHOLDS = sorted(np.arange(0.2, 0.81, 0.025), key=lambda threshold: abs(threshold - 0.5))
+"""Those that are tried for the commonest label. The nearest to a half wins a tie."""
 _RARITY_POWER = 0.2
 _LOWEST_FACTOR = 0.3
+"""A rarer label's threshold falls with that power of its size, but no further than this."""
 _MACRO_WEIGHT = 0.25
+"""Beside 1 for micro F1, which alone would give up the rare labels."""
 
 
 def calibrate(scores: np.ndarray, truth: np.ndarray, multi: bool, sizes: np.ndarray) -> Calibration:

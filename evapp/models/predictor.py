@@ -18,6 +18,7 @@ from evapp.models.recipes import KIND, Recipe
 from evapp.registry import Registry
 
 _SCORES_AT_ONCE = 10_000_000
+"""It bounds the memory that many labels take."""
 _MOST_OCCLUDED = 300
 """A longer document is explained by its first tokens, since the work grows with the square."""
 _UNFAMILIAR = 0.45

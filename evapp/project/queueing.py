@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from evapp import defaults
-from evapp.api import EvappError, NotFound, UsageError
+from evapp.api import EvappError, UsageError
 from evapp.labels.document import Document, with_labels
 from evapp.labels.log import require_label
 from evapp.labels.reviews import reviews_of
@@ -23,8 +21,6 @@ if TYPE_CHECKING:
     from evapp.active.queue import Queue
     from evapp.active.screening import Screening
     from evapp.active.simulation import LearningPoint, ScreeningRun
-    from evapp.corpus.snapshot import Snapshot
-    from evapp.models.recipes import Recipe
 
 
 class Queueing(Verbs):
@@ -50,9 +46,8 @@ class Queueing(Verbs):
         from evapp.active.batches import offer_next
 
         _check_positive(k=k)
-        recipe = self._queue_recipe(classifier, classifier_options, using, seed)
-        with self._workspace.reading_documents() as snapshot:
-            queue = self._queue(snapshot, recipe, find, strategy, options)
+        with self._queue(find, classifier, classifier_options, using, seed) as usual:
+            queue = usual.with_strategy(strategy, options)
             return offer_next(queue, reviews_of(self._workspace), k, self._mask(where), explain)
 
     def skipped(
@@ -70,9 +65,7 @@ class Queueing(Verbs):
         from evapp.active.batches import offer_skipped
 
         _check_positive(k=k)
-        recipe = self._queue_recipe(classifier, classifier_options, using)
-        with self._workspace.reading_documents() as snapshot:
-            queue = self._queue(snapshot, recipe, find)
+        with self._queue(find, classifier, classifier_options, using) as queue:
             return offer_skipped(queue, reviews_of(self._workspace), k, self._mask(where), explain)
 
     def audit(self, k: int = 10, *, seed: int = 0) -> list[Offer]:
@@ -129,22 +122,12 @@ class Queueing(Verbs):
         A classifier that is named both drives the queue and is measured. Otherwise those are the
         defaults of `next` and of `train`.
         """
-        from evapp.active.simulation import replay_labelling
-        from evapp.models.recipes import make_recipe
-        from evapp.models.training import reviewed
+        from evapp.active.simulation import learning_curves, rivals
 
         _check_positive(budget=budget, batch=batch, repeats=repeats)
-        driver = self._queue_recipe(classifier, classifier_options, using)
-        measured = driver if classifier else make_recipe(self._workspace.registry, using=using)
-        with self._workspace.reading_documents() as snapshot:
-            queues = [
-                self._queue(snapshot, replace(driver, seed=seed + repeat), None, name, options)
-                for name in listed(strategies) or (defaults.STRATEGY, defaults.BASELINE_STRATEGY)
-                for repeat in range(repeats)
-            ]
-            labelled, _ = reviewed(self._workspace)
-            runs = (replay_labelling(queue, labelled, measured, budget, batch) for queue in queues)
-            return [point for run in runs for point in run]
+        with self._queue(None, classifier, classifier_options, using, seed) as queue:
+            queues = rivals(queue, listed(strategies), options, repeats)
+            return learning_curves(queues, bool(classifier), budget, batch)
 
     def simulate_screening(
         self,
@@ -162,56 +145,20 @@ class Queueing(Verbs):
         seed: int = 0,
     ) -> list[ScreeningRun]:
         """Replay screening for a label on the labelled documents, stopping signal included."""
-        from evapp.active.simulation import replay_screening
-        from evapp.active.stopping import check_goal
-        from evapp.models.training import reviewed
+        from evapp.active.simulation import rivals, screening_runs
 
         _check_positive(batch=batch, repeats=repeats)
-        check_goal(recall, confidence)
-        driver = self._queue_recipe(classifier, classifier_options, using)
+        with self._queue(label, classifier, classifier_options, using, seed) as queue:
+            queues = rivals(queue, listed(strategies), options, repeats)
+            return screening_runs(queues, batch, recall, confidence)
+
+    @contextmanager
+    def _queue(self, *choices: Any) -> Iterator[Queue]:
+        """`choices` are those of `Queue.of`."""
+        from evapp.active.queue import Queue
+
         with self._workspace.reading_documents() as snapshot:
-            queues = [
-                self._queue(snapshot, replace(driver, seed=seed + repeat), label, name, options)
-                for name in listed(strategies)
-                or (defaults.SCREENING_STRATEGY, defaults.BASELINE_STRATEGY)
-                for repeat in range(repeats)
-            ]
-            labelled, _ = reviewed(self._workspace)
-            return [replay_screening(q, labelled, batch, recall, confidence) for q in queues]
-
-    def _queue_recipe(
-        self,
-        classifier: str | None,
-        options: Mapping[str, Any] | None,
-        using: str | None,
-        seed: int = 0,
-    ) -> Recipe:
-        from evapp.models.recipes import make_recipe
-
-        name = classifier or defaults.QUEUE_CLASSIFIER
-        return make_recipe(self._workspace.registry, name, using, options, seed)
-
-    def _queue(
-        self,
-        snapshot: Snapshot,
-        recipe: Recipe,
-        find: str | None,
-        strategy: str | None = None,
-        options: Mapping[str, Any] | None = None,
-    ) -> Queue:
-        from evapp.active.queue import KIND, Queue
-
-        if strategy:
-            self._workspace.registry.options(KIND, strategy, options)
-        sought = None if find is None else self._sought(find)
-        return Queue(self._workspace, snapshot, recipe, sought, strategy, options or {})
-
-    def _sought(self, label: str) -> int:
-        try:
-            return require_label(reviews_of(self._workspace).labels, label).id
-        except NotFound as error:
-            advice = "To start one, give it to a document: `evapp label add ID LABEL`."
-            raise NotFound(f"{error} {advice}") from None
+            yield Queue.of(self._workspace, snapshot, *choices)
 
     def _mask(self, where: str | None) -> np.ndarray | None:
         from evapp.query.selection import matching_rows

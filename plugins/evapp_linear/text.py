@@ -15,6 +15,7 @@ from evapp.api.features import Counted, choose_features, count_keys, weigh_featu
 OPENING = 32
 """Titles, subjects and leads come first, and say the most."""
 PAIRED = 64
+"""Only so many words make pairs, which are the slowest features to count."""
 SHORT = 48
 """With a median of no more words than this, all of a text is its opening."""
 SPELLED_LETTERS = 16
@@ -24,6 +25,7 @@ MOST_FEATURES = 300_000
 MANY_DOCUMENTS = 2000
 """With more than this, a feature that only one of them has isn't worth a weight."""
 
+# The length of each kind's part of a row.
 LONG_TEXT = {"words": 1.0, "opening": 0.5, "pairs": 0.5}
 SHORT_TEXT = {"words": 0.7, "spellings": 0.7, "pairs": 0.7}
 

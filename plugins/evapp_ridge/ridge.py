@@ -51,7 +51,7 @@ class KernelRidge:
             "coefficients": ridge.coefficients,
         }
         whole = len(sample) == len(examples.unlabelled)
-        posterior = _Posterior(state, ridge, known, unknown) if whole else None
+        posterior = _Posterior(state, ridge, known, examples.unlabelled, unknown if whole else None)
         return Learned(state, ridge.held_out(examples.folds[rows]) - _YES, rows, posterior)
 
     def scores(self, state: State, inputs: Documents) -> np.ndarray:
@@ -81,7 +81,12 @@ class _Posterior:
     state: State
     ridge: Ridge
     known: Vectors
-    unknown: Vectors
+    documents: Documents
+    already_made: Vectors | None
+
+    @cached_property
+    def unknown(self) -> Vectors:
+        return self.already_made or vectors_of(self.state, self.documents)
 
     @cached_property
     def scores(self) -> np.ndarray:

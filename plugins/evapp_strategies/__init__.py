@@ -9,23 +9,23 @@ def evapp_strategies() -> list[Spec]:
         Spec(
             "informative",
             "A varied batch that clears up the most doubt about the rest; the default",
-            "evapp_strategies.informative:Informative",
+            "evapp_strategies.queriers:Informative",
         ),
         Spec(
             "likeliest",
             "Those likeliest to have the label sought, or any label; the default with --find",
-            "evapp_strategies.simple:Likeliest",
+            "evapp_strategies.queriers:Likeliest",
             traits=(Trait.SHORTLIST,),
         ),
         Spec(
             "cover",
             "Those most typical of what no labelled document is like",
-            "evapp_strategies.informative:Cover",
+            "evapp_strategies.queriers:Cover",
         ),
         Spec(
             "margin",
             "Those nearest to the line between two labels",
-            "evapp_strategies.simple:Margin",
+            "evapp_strategies.queriers:Margin",
         ),
-        Spec("random", "Any, by chance: the baseline", "evapp_strategies.simple:Random"),
+        Spec("random", "Any, by chance: the baseline", "evapp_strategies.queriers:Random"),
     ]

@@ -37,3 +37,10 @@ def test_the_default_classifier_learns_words_that_no_example_has(subjects):
     )
     guesses = project.train().predict(["mango melon", "comet shuttle"])
     assert [guess.labels for guess in guesses] == [["fruit"], ["space"]]
+
+
+def test_a_fold_is_held_out_together(vectors):
+    among, targets = likeness(vectors, vectors), np.eye(3)[np.arange(60) % 3]
+    rest = KernelRidge(NOISE, kernel="precomputed").fit(among[12:, 12:], targets[12:])
+    held_out = Ridge(among, targets).held_out(np.arange(60) // 12)
+    assert held_out[:12] == pytest.approx(rest.predict(among[:12, 12:]), abs=1e-5)

@@ -195,7 +195,7 @@ def test_choices_that_make_no_sense_are_refused(tickets, run):
 
 
 def test_a_strategy_that_repeats_a_row_is_blamed(tickets, monkeypatch):
-    monkeypatch.setattr("evapp_strategies.simple.Random.choose", lambda *_: [0, 0])
+    monkeypatch.setattr("evapp_strategies.queriers.Random.choose", lambda *_: [0, 0])
     with pytest.raises(evapp.PluginError, match=r"strategy random .* 2 different rows"):
         tickets.next(2, strategy="random")
 

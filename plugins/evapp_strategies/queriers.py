@@ -1,8 +1,4 @@
-"""Chooses the documents whose labels would say most about the others.
-
-Each pick is the one that most lowers a Gaussian process's variance over the pool. That doesn't
-depend on the answer, so the next pick can allow for it, which gives a batch its variety.
-"""
+"""The bundled strategies."""
 
 from __future__ import annotations
 
@@ -14,10 +10,34 @@ from evapp.api.matrices import softmax
 
 MOST_TO_EXPLAIN = 1500
 MOST_CANDIDATES = 600
+"""Each pick costs the product of these two."""
 MOST_PLANNED = 200
 """A longer batch is filled up by chance, weighted by doubt."""
 TEMPERATURE = 0.1
+"""A lead of this much in the scores makes a label e times as likely."""
 LEAST_DOUBT = 1e-6
+
+
+class Random:
+    def choose(self, pool: Pool, count: int, context: Context) -> np.ndarray:
+        return np.arange(count)  # a pool is in random order
+
+
+class Margin:
+    def choose(self, pool: Pool, count: int, context: Context) -> np.ndarray:
+        if pool.scores.shape[1] < 2:
+            return np.arange(count)
+        if pool.multi:
+            return _lowest(np.abs(pool.scores - 0.5).min(axis=1), count)
+        runner_up, best = np.partition(pool.scores, -2, axis=1)[:, -2:].T
+        return _lowest(best - runner_up, count)
+
+
+class Likeliest:
+    def choose(self, pool: Pool, count: int, context: Context) -> np.ndarray:
+        if pool.sought is None:
+            return _lowest(-pool.scores.max(axis=1, initial=0), count)
+        return _lowest(-pool.scores[:, pool.sought], count)
 
 
 class Informative:
@@ -39,7 +59,13 @@ class Cover:
         return _most_telling(pool, np.ones(len(pool), np.float32), count, context.seed)
 
 
+def _lowest(values: np.ndarray, count: int) -> np.ndarray:
+    return np.argsort(values, kind="stable")[:count]
+
+
 def _most_telling(pool: Pool, doubt: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Each pick is the one that most lowers a Gaussian process's variance over the pool. That
+    doesn't depend on the answer, so the next pick can allow for it, which gives a batch variety."""
     # The first of these are a sample, without replacement, in proportion to doubt.
     order = np.argsort(np.random.default_rng(seed).exponential(size=len(pool)) / doubt)
     to_explain = order[: min(max(len(pool) // 2, count), MOST_TO_EXPLAIN)]
