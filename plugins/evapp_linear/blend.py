@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 from evapp.api import Context, Documents, Evidence, Examples, Fitted, Learned, State, UsageError
 from evapp.api.matrices import unit, with_data
 from evapp_linear.naive_bayes import fit_bayes, learn_from_pool, sample_pool
+from evapp_linear.ngrams import fit_text, text_features, word_shares
 from evapp_linear.svm import Machines
-from evapp_linear.text import fit_text, text_features, word_shares
 from evapp_linear.validation import Validation, choose_shares
 from evapp_linear.weights import Features, Weights, as_array, weighted_sum
 

@@ -10,7 +10,7 @@ from numpy import ndarray
 
 from evapp.api import Documents, Evidence, State, Topic
 from evapp_spn.expert import Expert
-from evapp_spn.features import Features, Inputs
+from evapp_spn.inputs import Features, Inputs
 from evapp_spn.net import Batch, Net, Weights
 from evapp_spn.tree import Tree
 

@@ -16,7 +16,7 @@ import numpy as np
 from numpy import ndarray
 
 from evapp_spn.descent import MARGIN, Error, descend, positive_weight
-from evapp_spn.features import Inputs
+from evapp_spn.inputs import Inputs
 from evapp_spn.tree import Tree
 
 # For each kind of weight, in the order of `Weights`: where it rests without evidence, how hard it

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from evapp.api import Context, Documents, Evidence, Examples, Learned, State, Topic, Vocabulary
 from evapp_spn import expert, thesaurus
 from evapp_spn.expert import Expert
-from evapp_spn.features import Features, term_weights
+from evapp_spn.inputs import Features, term_weights
 from evapp_spn.model import Model, explain, topics
 from evapp_spn.net import Batch, Net, train, trim
 from evapp_spn.tree import Grower, Tree

@@ -14,8 +14,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evapp.api import Context, Documents, State
-from evapp.api.matrices import NEGLIGIBLE, lengths, unit
-from evapp_wordspace.words import choose_terms, place_words, weigh
+from evapp.api.features import document_frequencies, tfidf
+from evapp.api.matrices import NEGLIGIBLE, lengths, smoothed_idf, unit
 
 MOST_DOCUMENTS = 20_000
 MOST_COUNTS = 4_000_000
@@ -28,12 +28,22 @@ OWN_SHARE = 0.5
 """What a document's own words count for, beside 1 for its neighbourhood."""
 
 MOST_ANCHORS = 2048
+"""Every document is compared with them all, so they set the cost of indexing."""
 BLOCK = 512
 """Documents compared at once: their likenesses to the anchors fit the processor's cache."""
 
 POWER_ITERATIONS = 3
 SPARE_DIRECTIONS = 8
 """Directions found beyond those wanted, which makes the last wanted ones accurate."""
+
+MOST_TERMS = 30_000
+"""The commonest are kept. This bounds the stored vectors."""
+SMALL_CORPUS = 500
+"""Below this many documents, too few words recur to leave out those that are in only one."""
+STOP_WORD_WEIGHT = 0.5
+"""Stop words count a little: in a short text, "how" and "not" carry much of the meaning."""
+MOST_BURSTINESS = 3
+"""Or a word that a few documents repeat, as in a table, would outweigh the rest."""
 
 
 @dataclass
@@ -48,7 +58,7 @@ class Wordspace:
         random = np.random.default_rng(context.seed)
         counts = _sample(documents, random).counts
         terms, weights = choose_terms(counts, documents.vocabulary.stop)
-        weighted = weigh(counts, terms, weights)
+        weighted = _weigh(counts, terms, weights)
         weighted = weighted[np.flatnonzero(np.diff(weighted.indptr))]
         if not weighted.nnz:
             nothing = {
@@ -61,7 +71,7 @@ class Wordspace:
         tick(POWER_ITERATIONS)
         broad = _scaled_down(BROAD_DIRECTIONS, weighted.shape[0])
         emphasis = strengths.clip(max=strengths[:broad].min()) ** 2
-        words = place_words(weighted, directions * emphasis).astype(np.float16)
+        words = _place_words(weighted, directions * emphasis).astype(np.float16)
         chosen = random.permutation(weighted.shape[0])[:MOST_ANCHORS]
         anchors = self._fit_anchors(_mean_of_words(weighted[chosen], words))
         tick(POWER_ITERATIONS + 1)
@@ -76,7 +86,7 @@ class Wordspace:
 
     def transform_queries(self, state: State, queries: Documents) -> np.ndarray:
         """Its own words alone: blending a query would blur what it asks for."""
-        weighted = weigh(queries.counts, state["terms"], state["weights"])
+        weighted = _weigh(queries.counts, state["terms"], state["weights"])
         return _centred(_mean_of_words(weighted, state["words"]), state["centre"])
 
     def word_vectors(self, state: State) -> tuple[np.ndarray, np.ndarray]:
@@ -158,3 +168,36 @@ def _principal_axes(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     spread = np.sqrt(squares.clip(min=0))
     kept = np.flatnonzero(spread > NEGLIGIBLE * spread[-1])[::-1]
     return axes[:, kept].astype(np.float32), spread[kept].astype(np.float32)
+
+
+def choose_terms(counts: csr_array, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The ids of the terms worth learning, in order, and their weights.
+
+    A term weighs more if it is rare, and if a document that uses it tends to use it again,
+    as happens to the words that a document is about.
+    """
+    documents, width = counts.shape
+    holders = document_frequencies(counts)
+    uses = np.bincount(counts.indices, counts.data, minlength=width)
+    terms = np.flatnonzero(holders >= (1 if documents < SMALL_CORPUS else 2))
+    terms = np.sort(terms[np.argsort(-holders[terms], kind="stable")[:MOST_TERMS]])
+    rarity = smoothed_idf(holders[terms], documents)
+    burstiness = np.minimum((1 + uses[terms]) / (1 + holders[terms]), MOST_BURSTINESS)
+    weights = rarity * burstiness * np.where(stop[terms], STOP_WORD_WEIGHT, 1)
+    return terms.astype(np.int32), weights.astype(np.float32)
+
+
+def _weigh(counts: csr_array, terms: np.ndarray, weights: np.ndarray) -> csr_array:
+    """Unit rows of dampened counts times weights, with a column for each of `terms`."""
+    return tfidf(counts[:, terms], weights)
+
+
+def _place_words(weighted: csr_array, places: np.ndarray) -> np.ndarray:
+    """Put each word at the mean of its documents' places.
+
+    A word that is used everywhere lands near the origin. Keeping the square root of each
+    vector's length lets the words that belong to one subject speak louder.
+    """
+    means = weighted.T @ unit(places - places.mean(axis=0)) / weighted.sum(axis=0)[:, None]
+    means -= means.mean(axis=0)
+    return means / np.sqrt(lengths(means).clip(min=NEGLIGIBLE))

@@ -3,8 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from evapp_wordspace import wordspace
-from evapp_wordspace.words import choose_terms
-from evapp_wordspace.wordspace import neighbourhood, truncated_svd
+from evapp_wordspace.wordspace import choose_terms, neighbourhood, truncated_svd
 
 
 def subjects_near(project, id, k):

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from evapp_spn import expert
 from evapp_spn.descent import Error, positive_weight
-from evapp_spn.features import Inputs
+from evapp_spn.inputs import Inputs
 from evapp_spn.net import STIFFNESS, Batch, Net, Weights, objective, resting, train, trim, unflatten
 from evapp_spn.tree import Tree
 
