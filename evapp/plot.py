@@ -37,7 +37,8 @@ def draw(
 ) -> list[list[Piece]]:
     """The lines of a plot whose x starts at 0. Where curves meet, the first one shows.
 
-    Curves in braille all look alike, so the caller colours their pieces.
+    Curves in braille all look alike, so the caller colours their pieces. Half of the last
+    tick's number hangs over the width.
     """
     columns, rows = width - _MARGIN, height - _LINES_OF_TEXT
     right = max(max(xs) for xs, _ in curves.values()) or 1
@@ -82,6 +83,5 @@ def _x_ticks(right: float, columns: int) -> str:
     line = ""
     for share in _TICKS:
         text = f"{share * right:,.0f}" if right >= 10 else f"{share * right:.1f}"
-        start = _MARGIN + round(share * (columns - 1)) - len(text) // 2
-        line = line.ljust(min(start, _MARGIN + columns - len(text))) + text
+        line = line.ljust(_MARGIN + round(share * (columns - 1)) - len(text) // 2) + text
     return line

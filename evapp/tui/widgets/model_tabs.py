@@ -251,7 +251,7 @@ class LearningCurves(Widget):
             return Content()
         bottom = 0.5 if all(min(ys) >= 0.5 for _, ys in curves.values()) else 0.0
         colours = dict(zip(curves, cycle(_CURVE_COLOURS), strict=False))
-        lines = draw(curves, "labels", "F1", width, height, bottom=bottom, braille=True)
+        lines = draw(curves, "labels", "F1", width - 2, height, bottom=bottom, braille=True)
         return Content("\n").join(
             Content.assemble(*((text, colours[name] if name else MUTED) for text, name in pieces))
             for pieces in lines
