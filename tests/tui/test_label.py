@@ -112,6 +112,7 @@ async def test_the_queues_offer_what_they_promise(tickets):
         await person.type("deli")
         await person.closes("enter")
         await person.sees("Finding delivery", "Keep going", "95% confidence")
+        await person.card()
         assert person.page.session.card.suggested == ("delivery",)
 
         await person.opens("w", "Menu")

@@ -103,6 +103,7 @@ async def test_a_folder_is_added_whole_with_its_subfolders_as_labels(project, tm
 @in_a_loop
 async def test_a_representation_is_learned_from_a_form_of_its_options(tickets):
     async with using(tickets.path) as person:
+        await person.sees("wordspace")
         await person.opens("i", "Menu")
         await person.opens("enter", "ComponentForm")
         form = person.app.screen
