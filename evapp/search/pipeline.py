@@ -3,6 +3,7 @@ contracts here."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -35,6 +36,9 @@ class Ranking(NamedTuple):
 
     def after(self, count: int) -> Ranking:
         return Ranking(self.rows[count:], self.scores[count:], self.explanations[count:])
+
+
+_NO_HITS = Ranking(np.zeros(0, np.intp), np.zeros(0, np.float32))
 
 
 class DocumentIndex:
@@ -81,7 +85,7 @@ class Pipeline:
         fusions = self.fusions(self._plan, worded)
         for query in queries:
             fusion = next(fusions) if _has_words(query) else None
-            ranking = Ranking(np.zeros(0, np.intp), np.zeros(0, np.float32))
+            ranking = _NO_HITS
             if fusion is not None:
                 rows = fusion.best(k)
                 reasons = self._explain(fusion, rows) if explain else ()
@@ -170,8 +174,8 @@ def _checked(scores: Scores, step: Step, size: int, blame: Callable[[], Any]) ->
     for array in (values, found):
         if array is not None and array.shape != (size,):
             raise ValueError(f"it gave the shape {array.shape} for {size} rows")
-    if not np.isfinite(values.dot(values)):  # the quickest pass that notices
-        raise ValueError("it gave values that aren't finite, or are huge")
+    if not math.isfinite(values.max()):  # one pass notices NaN and infinity
+        raise ValueError("it gave values that aren't finite")
 
     def checked_words(rows: np.ndarray) -> dict[int, np.ndarray]:
         with blame():

@@ -26,6 +26,9 @@ _LONGER_WORD_WEIGHT = 0.7
 _SHORTER_WORD_WEIGHT = 0.25
 _MOST_TERMS = 128  # of a document, to seek in others: each costs time, and more add nothing
 _MOST_HOLDERS = 20_000  # a word in more documents says the least about any, and costs the most
+# In a sentence, joined words such as "1,000" are identifiers only if few documents have them.
+_SHORT_QUERY = 5
+_FEW_HOLDERS = 10
 _NO_ROWS = np.zeros(0, np.int64)
 
 
@@ -66,7 +69,7 @@ class DocumentQuery:
         terms, counts = np.unique(snapshot.tokens(np.array([self.row])).ids, return_counts=True)
         holders = snapshot.holders(terms)
         weights = (1 + np.log(counts)) * np.log1p(len(snapshot) / holders)
-        weights *= (holders > 1) & (holders <= _MOST_HOLDERS) & ~snapshot.vocabulary.stop[terms]
+        weights *= (holders <= _MOST_HOLDERS) & ~snapshot.vocabulary.stop[terms]
         best = best_rows(weights, _MOST_TERMS)
         return dict(zip(terms[best].tolist(), weights[best].tolist(), strict=True))
 
@@ -135,12 +138,14 @@ def _query(
     only_conditions: bool = False,
 ) -> TextQuery:
     pieces = [piece for piece in pieces if piece.words]
+    text = " ".join([piece.text for piece in pieces])
     words = [word for piece in pieces for word in piece.words]
     prefixes = {piece.words[-1] for piece in pieces if piece.prefix}
     weights, unranked = _weigh(terms, words, known, prefixes)
-    exact = _exact_rows(terms, pieces)
+    joined = len(words) > len(pieces) or not text.isascii()  # most queries have no identifier
+    exact = _exact_rows(terms, pieces) if joined else _NO_ROWS
     return TextQuery(
-        " ".join([piece.text for piece in pieces]),
+        text,
         weights,
         allowed,
         exact if allowed is None else exact[allowed[exact]],
@@ -166,7 +171,9 @@ def _exact_rows(terms: Terms, pieces: list[_Piece]) -> np.ndarray:
 
     phrases = Phrases.of(terms.snapshot)
     masks = (phrases.rows(tuple(piece.words), piece.prefix) for piece in identifiers)
-    return np.flatnonzero(reduce(np.logical_or, masks))
+    if len(telling) > _SHORT_QUERY:
+        masks = (mask for mask in masks if mask.sum() <= _FEW_HOLDERS)
+    return np.flatnonzero(reduce(np.logical_or, masks, np.zeros(1, bool)))
 
 
 def _is_cut_otherwise(terms: Terms, word: str) -> bool:

@@ -125,7 +125,9 @@ class Searcher:
 
 
 def _hits(snapshot: Snapshot, rankings: Sequence[Ranking]) -> list[list[Hit]]:
-    ids = snapshot.ids(np.concatenate([ranking.rows for ranking in rankings]))
+    # In the file's own order, each page is read once.
+    rows, places = np.unique(np.concatenate([r.rows for r in rankings]), return_inverse=True)
+    ids = map(snapshot.ids(rows).__getitem__, places.tolist())
     scores = np.concatenate([ranking.scores for ranking in rankings]).astype(float).round(6)
     every = map(Hit, ids, scores.tolist())
     found = [list(islice(every, len(ranking.rows))) for ranking in rankings]

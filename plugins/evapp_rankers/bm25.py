@@ -16,7 +16,7 @@ B = 0.75
 MOST_BURSTINESS = 3
 """Lest one document that repeats a word endlessly make it outweigh the rest of a query."""
 POSTINGS_A_QUERY = 4_000_000
-"""How many a batch may keep in memory for each of its queries, at 12 bytes each."""
+"""How many a batch may keep in memory for each of its queries, at 16 bytes each."""
 _PART = "keywords"
 
 
@@ -60,12 +60,12 @@ class Term(NamedTuple):
     """The rows that hold it, in order."""
     impacts: np.ndarray
     """Its score in each of them."""
-    uses: int
+    counts: np.ndarray
 
     @property
     def burstiness(self) -> float:
         """Its uses in a document that has it. Words that name a subject get repeated."""
-        return min((1 + self.uses) / (1 + len(self.rows)), MOST_BURSTINESS)
+        return min((1 + int(self.counts.sum())) / (1 + len(self.rows)), MOST_BURSTINESS)
 
     def impacts_at(self, rows: np.ndarray) -> np.ndarray:
         """Its score in any rows: 0 where it is absent."""
@@ -127,7 +127,7 @@ class Impacts:
             saturation += impacts
             impacts /= saturation
             impacts *= math.log1p((self._size - len(rows) + 0.5) / (len(rows) + 0.5))
-            found.append(Term(rows, impacts, int(counts.sum())))
+            found.append(Term(rows, impacts, counts))
         return found
 
 
