@@ -2,52 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import islice
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from evapp.api import UsageError
-from evapp.labels.document import Document, with_labels
 from evapp.project.base import OneOrMore, Verbs, listed
 
 if TYPE_CHECKING:
-    from evapp.query.field_index import Columns
+    from evapp.query.counts import Count
+    from evapp.query.duplicates import Duplicates
+    from evapp.query.selection import Page
     from evapp.search.snippets import Highlighter
-
-
-@dataclass(frozen=True)
-class Page:
-    documents: list[Document]
-    total: int
-    """How many documents match, on all pages together."""
-
-
-@dataclass(frozen=True)
-class Count:
-    values: tuple[str | None, ...]
-    """One for each thing counted by. None stands for documents that have no value."""
-    documents: int
-
-
-@dataclass(frozen=True)
-class Duplicates:
-    groups: list[list[str]]
-    """The ids in each of the groups asked for: the largest group first, its oldest id first."""
-    total_groups: int
-    copies: int
-    """How many documents would go if each group kept only its first."""
-    compared: int
 
 
 class Querying(Verbs):
     def count(self, where: str = "") -> int:
         """How many documents match a query."""
-        with self._selecting(where) as (_, rows):
-            return len(rows)
+        from evapp.query.selection import matching_rows
+
+        return int(matching_rows(self._workspace, where).sum())
 
     def counts(self, by: OneOrMore, where: str = "") -> list[Count]:
         """Count by fields, "label", "predicted", "year", "month", "day" or "FIELD:month".
@@ -55,42 +26,29 @@ class Querying(Verbs):
         A document with several labels or values counts once for each.
         """
         from evapp.query.counts import count_by
+        from evapp.query.selection import selected
 
-        if not (names := listed(by)):
-            raise UsageError("Name something to count by, such as a field, label or month.")
-        with self._selecting(where) as (columns, rows):
-            return [Count(*each) for each in count_by(columns, rows, names)]
+        with selected(self._workspace, where) as (columns, rows):
+            return count_by(columns, rows, listed(by))
 
     def documents(self, where: str = "", offset: int = 0, limit: int = 50) -> Page:
         """Some of the documents that match a query, in the order that they were first added."""
-        if offset < 0 or limit < 0:
-            raise UsageError("The offset and the limit can't be negative.")
-        with self._selecting(where) as (columns, rows):
-            snapshot = columns.snapshot
-            shown = rows[np.argsort(snapshot.keys[rows], kind="stable")[offset : offset + limit]]
-            return Page(
-                with_labels(
-                    self._workspace.db, self._workspace.corpus().id, snapshot.documents(shown)
-                ),
-                len(rows),
-            )
+        from evapp.query.selection import page_of
+
+        return page_of(self._workspace, where, offset, limit)
 
     def fields(self) -> list[str]:
         """The fields that documents have, as a query spells them."""
-        from evapp.query.field_index import typed_name
+        from evapp.query.field_index import Columns
 
-        with self._selecting("") as (columns, _):
-            return list(dict.fromkeys(map(typed_name, columns.names)))
+        with self._workspace.reading() as snapshot:
+            return Columns(self._workspace, snapshot).typed_names
 
     def unknown_fields(self, query: str) -> list[str]:
         """What looks like a filter in a query, but names no field and so is searched as text."""
-        from evapp.query.selection import Matcher
-        from evapp.query.syntax import Words, field_name, leaves
+        from evapp.query.suggestions import unknown_fields
 
-        with self._workspace.reading() as snapshot:
-            parts = leaves(Matcher(self._workspace, snapshot).parse(query))
-        bare = [part.text for part in parts if isinstance(part, Words) and not part.quoted]
-        return [name for text in bare if "://" not in text and (name := field_name(text))]
+        return unknown_fields(self._workspace, query)
 
     def duplicates(
         self,
@@ -103,17 +61,11 @@ class Querying(Verbs):
 
         `similarity` is the share of word pairs that texts must have in common; by default 0.7.
         """
-        from evapp.corpus.near_duplicates import SIMILARITY
-        from evapp.query.duplicates import find_copies
+        from evapp.query.duplicates import find_duplicates
+        from evapp.query.selection import selected
 
-        if similarity is not None and not 0.5 <= similarity <= 1:
-            raise UsageError(f"The similarity must be from 0.5 to 1, not {similarity}.")
-        with self._selecting(where) as (columns, rows):
-            groups = find_copies(columns, rows, listed(by), similarity or SIMILARITY)
-            shown = groups[:limit]
-            ids = iter(columns.snapshot.ids(np.concatenate(shown)) if shown else ())
-            named = [list(islice(ids, len(group))) for group in shown]
-            return Duplicates(named, len(groups), sum(map(len, groups)) - len(groups), len(rows))
+        with selected(self._workspace, where) as (columns, rows):
+            return find_duplicates(columns, rows, listed(by), similarity, limit)
 
     def suggest(self, query: str) -> str | None:
         """The query with misspelled words, fields and labels mended, or None if it has none."""
@@ -126,12 +78,3 @@ class Querying(Verbs):
         from evapp.search.snippets import Highlighter
 
         return Highlighter(self._workspace, query)
-
-    @contextmanager
-    def _selecting(self, where: str) -> Iterator[tuple[Columns, np.ndarray]]:
-        from evapp.query.field_index import Columns
-        from evapp.query.selection import matching_rows
-
-        with self._workspace.reading() as snapshot:
-            rows = np.flatnonzero(matching_rows(self._workspace, where))
-            yield Columns(self._workspace, snapshot), rows

@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from evapp.api import Tokens, UsageError, ragged
 from evapp.query.field_index import Column, Columns
-from evapp.query.numbers import NO_DATE
+from evapp.query.scalars import NO_DATE
 
 # How many digits of YYYYMMDDhhmmss each keeps.
 PERIODS = {"year": 4, "month": 6, "day": 8}
+
+
+@dataclass(frozen=True)
+class Count:
+    values: tuple[str | None, ...]
+    """One for each thing counted by. None stands for documents that have no value."""
+    documents: int
 
 
 class _Facet(NamedTuple):
@@ -22,13 +30,13 @@ class _Facet(NamedTuple):
     is_period: bool
 
 
-def count_by(
-    columns: Columns, rows: np.ndarray, by: Sequence[str]
-) -> list[tuple[tuple[str | None, ...], int]]:
+def count_by(columns: Columns, rows: np.ndarray, by: Sequence[str]) -> list[Count]:
     """Each combination of values that some of the rows have, and how many have it.
 
     Periods come in order and other values the commonest first. None stands for no value.
     """
+    if not by:
+        raise UsageError("Name something to count by, such as a field, label or month.")
     facets = [_facet(columns, name) for name in by]
     combinations = np.zeros((1, 0), np.int64)
     held = np.zeros(len(rows), np.int64)  # each row's place in `combinations`
@@ -44,7 +52,7 @@ def count_by(
     ]
     names = [[*facet.texts, None] for facet in facets]
     return [
-        (tuple(map(list.__getitem__, names, combinations[place].tolist())), int(counts[place]))
+        Count(tuple(map(list.__getitem__, names, combinations[place].tolist())), int(counts[place]))
         for place in np.lexsort(ranks[::-1]).tolist()
     ]
 

@@ -3,24 +3,53 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
 
 import numpy as np
 
-from evapp.api import ragged
+from evapp.api import UsageError, ragged
 from evapp.corpus.near_duplicates import SIMILARITY, duplicate_groups, join_groups, same_key_pairs
-from evapp.query.cache import cached
 from evapp.query.field_index import Columns, typed_name
-from evapp.query.titles import letters, title_forms
+from evapp.text.folding import fold, strip_accents
 
 TEXT = "text"
 
 _DOI = re.compile(r"10\.\d+/\S*[^\s.,;]")
+_CLOSING_NOTES = re.compile(r"(?<=\S)(?:\s*\[[^][]*\]\.?){1,3}\s*$")  # [Review], [in German]
+_BREAK = re.compile(r"[:.?!;()[\]：。？（）【】—–]|\s-+\s")
+_MOST_CLAUSES = 8  # in a note or a subtitle
 
 
-def find_copies(
-    columns: Columns, rows: np.ndarray, by: Sequence[str], similarity: float = SIMILARITY
+@dataclass(frozen=True)
+class Duplicates:
+    groups: list[list[str]]
+    """The ids in each of the groups asked for: the largest group first, its oldest id first."""
+    total_groups: int
+    copies: int
+    """How many documents would go if each group kept only its first."""
+    compared: int
+
+
+def find_duplicates(
+    columns: Columns,
+    rows: np.ndarray,
+    by: Sequence[str],
+    similarity: float | None,
+    limit: int | None,
+) -> Duplicates:
+    if similarity is not None and not 0.5 <= similarity <= 1:
+        raise UsageError(f"The similarity must be from 0.5 to 1, not {similarity}.")
+    groups = _groups(columns, rows, by, similarity or SIMILARITY)
+    shown = groups[:limit]
+    ids = iter(columns.snapshot.ids(np.concatenate(shown)) if shown else ())
+    named = [list(islice(ids, len(group))) for group in shown]
+    return Duplicates(named, len(groups), sum(map(len, groups)) - len(groups), len(rows))
+
+
+def _groups(
+    columns: Columns, rows: np.ndarray, by: Sequence[str], similarity: float
 ) -> list[np.ndarray]:
     """Groups of those rows, the largest first, each in the order that its rows were added.
 
@@ -60,13 +89,13 @@ def _text_groups(columns: Columns, rows: np.ndarray, similarity: float) -> np.nd
 
     if len(rows) < len(snapshot) or similarity != SIMILARITY:
         return group()
-    return cached(workspace, snapshot, "duplicates", lambda: {"groups": group()})["groups"]
+    return columns.cached("duplicates", lambda: {"groups": group()})["groups"]
 
 
 def _field_keys(columns: Columns, name: str) -> np.ndarray:
     """By row, a number that is equal where the field is, and -1 where it is blank."""
     column = columns.field(name)
-    spellings = map(_doi if typed_name(name) == "doi" else letters, column.texts)
+    spellings = map(_doi if typed_name(name) == "doi" else _letters, column.texts)
     numbers = {"": -1}
     by_code = np.array([numbers.setdefault(each, len(numbers)) for each in spellings], np.int64)
     keys = np.full(len(columns.snapshot), -1)
@@ -95,7 +124,7 @@ def _works(columns: Columns, rows: np.ndarray, dois: np.ndarray, similarity: flo
     titles = columns.field("title")
     codes = np.full(len(columns.snapshot), -1)
     codes[titles.rows] = titles.codes
-    forms = [list(title_forms(titles.texts[c] if c >= 0 else "")) for c in codes[rows[shared]]]
+    forms = [list(_title_forms(titles.texts[c] if c >= 0 else "")) for c in codes[rows[shared]]]
     holder = {(doi[place], forms[place][0]): place for place in places}
     pairs = [(p, holder.get((doi[p], form), p)) for p in places for form in forms[p]]
     titled = np.array([bool(each[0]) for each in forms])
@@ -126,3 +155,17 @@ def _listed(rows: np.ndarray, groups: np.ndarray, added: np.ndarray) -> list[np.
     members = [order[start:end] for start, end in pairwise(offsets.tolist())]
     members.sort(key=lambda places: (-len(places), added[places[0]]))
     return [rows[places] for places in members]
+
+
+def _letters(text: str) -> str:
+    return "".join(strip_accents(fold(text)).replace("'", "").split())
+
+
+def _title_forms(title: str) -> Iterator[str]:
+    """The title, and then what is left of it without a note or a subtitle at either end."""
+    plain = re.sub(r"(?i)\band\b", "", _CLOSING_NOTES.sub("", title))  # which may be written &
+    clauses = list(filter(None, map(_letters, _BREAK.split(plain))))
+    yield "".join(clauses)
+    for cut in range(1, min(len(clauses), _MOST_CLAUSES)):
+        yield "".join(clauses[:-cut])
+        yield "".join(clauses[cut:])

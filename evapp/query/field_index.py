@@ -7,27 +7,27 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, count
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import orjson
 
 from evapp.api import UsageError, ragged
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.workspace import Workspace
 from evapp.labels.reviews import reviews_of
-from evapp.query import numbers
-from evapp.query.cache import Arrays, cached, pack_texts, unpack_texts
+from evapp.query import scalars
 from evapp.query.literals import FOLDED_AT_ONCE
-from evapp.store import fields
+from evapp.store import caches, fields
 from evapp.store.labels import Labels
 from evapp.text.folding import fold, fold_each, strip_accents
 
-if TYPE_CHECKING:
-    from evapp.query.predicted import Predicted
+Arrays: TypeAlias = dict[str, np.ndarray]
 
+WORTH_SAVING = 20_000  # fewer documents than this are read again in a blink
 _BATCH = 20_000
 _SAMPLE = 1000
 
@@ -43,7 +43,7 @@ class Column:
 
     @cached_property
     def texts(self) -> list[str]:
-        return unpack_texts(self._texts)
+        return orjson.loads(self._texts.data)
 
     def holding(self, chosen: np.ndarray, documents: int) -> np.ndarray:
         """A mask of the rows that have one of the chosen values."""
@@ -68,11 +68,34 @@ class Column:
         return lines, starts + np.arange(len(starts))
 
 
+class Predicted(NamedTuple):
+    """What the current model says of the corpus: row `rows[i]` has the label id `labels[i]`."""
+
+    rows: np.ndarray
+    labels: np.ndarray
+    confidence: np.ndarray
+    """By row. NaN where there is no prediction."""
+
+
 class Columns:
     """The columns of one snapshot. Use it inside `Workspace.reading`."""
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self.workspace, self.snapshot = workspace, snapshot
+
+    def cached(self, name: str, make: Callable[[], Arrays]) -> Arrays:
+        """What was derived from all the documents: kept in memory, and in the file if large."""
+        db, corpus = self.workspace.db, self.snapshot.corpus
+
+        def load() -> Arrays:
+            if len(self.snapshot) < WORTH_SAVING:
+                return make()
+            if (arrays := caches.load(db, corpus, name)) is None:
+                arrays = make()
+                caches.save(db, corpus, name, arrays)
+            return arrays
+
+        return self.snapshot.kept(f"cached {name}", load)
 
     @cached_property
     def names(self) -> list[str]:
@@ -81,9 +104,14 @@ class Columns:
         def collect() -> Arrays:
             batches = (fields.read(self.snapshot.db, keys) for keys in self._batches())
             names = dict.fromkeys(chain.from_iterable(chain.from_iterable(batches)))
-            return {"names": pack_texts(list(names))}
+            return {"names": _packed(list(names))}
 
-        return unpack_texts(cached(self.workspace, self.snapshot, "fields", collect)["names"])
+        return orjson.loads(self.cached("fields", collect)["names"].data)
+
+    @property
+    def typed_names(self) -> list[str]:
+        """The same, as a query spells them."""
+        return list(dict.fromkeys(map(typed_name, self.names)))
 
     def named(self, name: str) -> list[str]:
         """The fields that a typed name stands for: `doi` is both "DOI" and "doi"."""
@@ -107,13 +135,12 @@ class Columns:
         if typed_name(name) == "predicted":
             return self.predicted()
         if not self.has(name):
-            known = dict.fromkeys([*map(typed_name, self.names), *fields.BUILT_IN, "label"])
+            known = dict.fromkeys([*self.typed_names, *fields.BUILT_IN, "label"])
             raise UsageError(f"No document has a field '{name}'. Choose from: {', '.join(known)}.")
         key = f"field {typed_name(name)}"
 
         def load() -> Column:
-            arrays = cached(self.workspace, self.snapshot, key, lambda: _encode(self._read(name)))
-            return Column(arrays)
+            return Column(self.cached(key, lambda: _encode(self._read(name))))
 
         return self.snapshot.kept(key, load)
 
@@ -131,9 +158,24 @@ class Columns:
 
     @property
     def predictions(self) -> Predicted:
-        from evapp.query.predicted import predicted
+        from evapp.models import catalogue
+        from evapp.models.stored_predictions import stored_ranking
 
-        return predicted(self.workspace)
+        workspace, snapshot = self.workspace, self.snapshot
+        model = catalogue.current(workspace)
+
+        def make() -> Predicted:
+            if model is None:
+                workspace.monitor.notice("There are no predictions yet. Run `evapp train` first.")
+                nothing = np.zeros(0, np.int64)
+                return Predicted(nothing, nothing, np.full(len(snapshot), np.nan))
+            ranking = stored_ranking(workspace, snapshot, model)
+            rows, places = np.nonzero(ranking.given)
+            confidence = np.where(ranking.confidence > 0, ranking.confidence, np.nan)
+            return Predicted(rows, ranking.labels[rows, places], confidence)
+
+        corpus = workspace.corpus()
+        return snapshot.kept("predicted", make, model and (model.id, corpus.label_revision))
 
     def predicted(self) -> Column:
         rows, labels, _ = self.predictions
@@ -163,13 +205,17 @@ def typed_name(field: str) -> str:
     return name or field
 
 
+def _packed(texts: Sequence[str]) -> np.ndarray:
+    return np.frombuffer(orjson.dumps(texts), np.uint8)
+
+
 def _arrays(texts: Sequence[str], rows: np.ndarray, codes: np.ndarray) -> Arrays:
     return {
-        "texts": pack_texts(texts),
+        "texts": _packed(texts),
         "rows": rows.astype(np.int32),
         "codes": codes.astype(np.int32),
-        "numbers": np.fromiter(map(numbers.number, texts), float, len(texts)),
-        "dates": numbers.dates(texts),
+        "numbers": np.fromiter(map(scalars.number, texts), float, len(texts)),
+        "dates": scalars.dates(texts),
     }
 
 

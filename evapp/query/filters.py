@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from evapp.labels.reviews import reviews_of
-from evapp.query import numbers
+from evapp.query import scalars
 from evapp.query.field_index import Column, Columns, typed_name
 from evapp.query.literals import phrase_pattern
 from evapp.query.syntax import Filter, Words
@@ -57,9 +57,9 @@ def equal_values(column: Column, value: Words) -> np.ndarray:
 
 def _chosen_values(column: Column, test: Filter) -> np.ndarray:
     """Numbers and dates are compared. Other values match if they hold the words."""
-    dated = column.dates != numbers.NO_DATE
+    dated = column.dates != scalars.NO_DATE
     chosen = _compare(column.numbers, test, _point) | dated & _compare(
-        column.dates, test, numbers.period
+        column.dates, test, scalars.period
     )
     text = test.value.text
     if test.operator != ":" or _is_range(text):
@@ -75,7 +75,7 @@ def _chosen_values(column: Column, test: Filter) -> np.ndarray:
         # Codes such as 020 and 20 differ, though the numbers are equal.
         for code in np.flatnonzero(chosen & ~wordy).tolist():
             chosen[code] = _zero_padded(column.texts[code]) == _zero_padded(text)
-    if numbers.period(text):
+    if scalars.period(text):
         wordy &= ~dated
     return chosen | wordy & column.search(phrase_pattern(words)) if wordy.any() else chosen
 
@@ -107,11 +107,11 @@ def _compare(
 
 def _is_range(text: str) -> bool:
     ends = text.split("..")
-    return len(ends) == 2 and all(not end or _point(end) or numbers.period(end) for end in ends)
+    return len(ends) == 2 and all(not end or _point(end) or scalars.period(end) for end in ends)
 
 
 def _point(text: str) -> tuple[float, float] | None:
-    number = numbers.number(text)
+    number = scalars.number(text)
     return None if np.isnan(number) else (number, number)
 
 

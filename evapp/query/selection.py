@@ -3,19 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import groupby
 
 import numpy as np
 
+from evapp.api import UsageError
 from evapp.corpus.snapshot import Snapshot
 from evapp.corpus.workspace import Workspace
+from evapp.labels.document import Document, with_labels
 from evapp.query import syntax
 from evapp.query.field_index import Columns
 from evapp.query.filters import filter_rows, is_filter
 from evapp.query.phrases import Phrases
 from evapp.query.syntax import AllOf, AnyOf, Filter, Group, Node, Not, Words
 from evapp.query.terms import Terms
+
+
+@dataclass(frozen=True)
+class Page:
+    documents: list[Document]
+    total: int
+    """How many documents match, on all pages together."""
 
 
 def matching_rows(workspace: Workspace, text: str) -> np.ndarray:
@@ -25,6 +36,24 @@ def matching_rows(workspace: Workspace, text: str) -> np.ndarray:
         mask = matcher.rows(matcher.parse(text))
         # `label add --where '?!'` must not label everything.
         return np.full(len(snapshot), not text.strip()) if mask is None else mask.copy()
+
+
+@contextmanager
+def selected(workspace: Workspace, text: str) -> Iterator[tuple[Columns, np.ndarray]]:
+    """The rows that match, and their fields, held still."""
+    with workspace.reading() as snapshot:
+        yield Columns(workspace, snapshot), np.flatnonzero(matching_rows(workspace, text))
+
+
+def page_of(workspace: Workspace, text: str, offset: int, limit: int) -> Page:
+    """Some of the documents that match, in the order that they were first added."""
+    if offset < 0 or limit < 0:
+        raise UsageError("The offset and the limit can't be negative.")
+    with selected(workspace, text) as (columns, rows):
+        snapshot = columns.snapshot
+        shown = rows[np.argsort(snapshot.keys[rows], kind="stable")[offset : offset + limit]]
+        stored = snapshot.documents(shown)
+        return Page(with_labels(workspace.db, snapshot.corpus.id, stored), len(rows))
 
 
 class Matcher:

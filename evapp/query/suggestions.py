@@ -39,6 +39,14 @@ def suggest(workspace: Workspace, text: str) -> str | None:
     return text if corrections else None
 
 
+def unknown_fields(workspace: Workspace, text: str) -> list[str]:
+    """What looks like a filter, but names no field."""
+    with workspace.reading() as snapshot:
+        parts = syntax.leaves(Matcher(workspace, snapshot).parse(text))
+    bare = [part.text for part in parts if isinstance(part, Words) and not part.quoted]
+    return [name for each in bare if "://" not in each and (name := syntax.field_name(each))]
+
+
 def _value_corrections(matcher: Matcher, test: Filter) -> Iterator[Correction]:
     name, value = own_spelling(test.name), test.value
     if value.prefix:
@@ -62,7 +70,7 @@ def _value_corrections(matcher: Matcher, test: Filter) -> Iterator[Correction]:
 def _name_corrections(matcher: Matcher, node: Words) -> Iterator[Correction]:
     """For `chanel:email`, which was read as words since there is no such field."""
     if not node.quoted and (name := syntax.field_name(node.text)):
-        names = [*OWN_NAMES, *map(typed_name, matcher.columns.names)]
+        names = [*OWN_NAMES, *matcher.columns.typed_names]
         for place in _nearest(typed_name(name), names)[:1]:
             yield node.start, node.start + len(name), names[place]
 

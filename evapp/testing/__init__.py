@@ -3,12 +3,15 @@ does, and raises AssertionError or an `EvappError` that says which promise was b
 
 from evapp.testing.learners import check_classifier, check_representation, check_strategy
 from evapp.testing.others import check_command, check_reader, check_tokenizer, check_writer
+from evapp.testing.rankings import check_ranker, check_reranker
 
 __all__ = [
     "check_classifier",
     "check_command",
+    "check_ranker",
     "check_reader",
     "check_representation",
+    "check_reranker",
     "check_strategy",
     "check_tokenizer",
     "check_writer",

@@ -18,6 +18,16 @@ def test_representation(name):
     testing.check_representation(name)
 
 
+@pytest.mark.parametrize("name", names("ranker"))
+def test_ranker(name):
+    testing.check_ranker(name)
+
+
+@pytest.mark.parametrize("name", names("reranker"))
+def test_reranker(name):
+    testing.check_reranker(name)
+
+
 @pytest.mark.parametrize("name", names("classifier"))
 def test_classifier(name):
     testing.check_classifier(name)

@@ -11,6 +11,7 @@ import pytest
 from textual.widgets import Input
 
 from driving import in_a_loop, using
+from evapp import registry
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "evapp-example"
 
@@ -30,9 +31,9 @@ def example(built, site):
     importlib.invalidate_caches()
 
 
-@pytest.mark.parametrize("test", ["test_commonest", "test_logistic", "test_rarest"])
+@pytest.mark.parametrize("test", ["ranker", "reader", "classifiers", "representation", "command"])
 def test_its_own_tests_pass(example, test):
-    runpy.run_path(str(EXAMPLE / "test_contracts.py"))[test]()
+    runpy.run_path(str(EXAMPLE / "test_contracts.py"))[f"test_{test}"]()
 
 
 def test_from_the_command_line(example, tickets, run):
@@ -45,6 +46,46 @@ def test_from_the_command_line(example, tickets, run):
     assert tickets.model().info.options == {"cost": 3}
     (said,) = run("predict", "-", "--json", stdin="The courier lost my parcel, tracking is stuck")
     assert said["labels"] == ["delivery"]
+
+
+def test_its_ranker_ranks_only_when_chosen(built, site, tickets, run):
+    query = ["search", "late refund", "-k", 100, "--explain", "--json"]
+    before = run(*query)
+    shutil.copytree(built, site, dirs_exist_ok=True)
+    importlib.invalidate_caches()
+    registry.installed.cache_clear()
+    assert "coverage" in run("plugins", "ranker").stdout
+    assert run(*query) == before
+
+    hits = run(*query, "--ranker", "coverage")
+    both = {document.id for document in tickets.documents("late refund").documents}
+    assert {hit["id"] for hit in hits if hit["score"] == 1} == both != set()
+    assert len(hits) == tickets.count("late OR refund")
+    assert all(hit["explanation"]["parts"] == {"coverage": hit["score"]} for hit in hits)
+    (alike,) = tickets.similar("T-1002", 1, rankers="coverage", explain=True)
+    assert list(alike.explanation.parts) == ["coverage"]
+
+
+def test_its_classifier_drives_the_queue(example, tickets, run, monkeypatch):
+    def offered(*words):
+        found = run("next", "--find", "delivery", "-k", 5, "--json", *words)
+        return [offer["id"] for offer in found]
+
+    usual, chosen = offered(), offered("--classifier", "centroid")
+    centroid = sys.modules["evapp_example.centroid"].Centroid
+    scores = centroid.scores
+    monkeypatch.setattr(centroid, "scores", lambda *given: -scores(*given))
+    assert len(chosen) == 5
+    assert offered("--classifier", "centroid") != chosen
+    assert offered() == usual
+
+
+def test_its_reader_reads_and_names_a_bad_block(example, project, run, tmp_path):
+    (path := tmp_path / "film.srt").write_text((EXAMPLE / "sample.srt").read_text() + "\noops\n")
+    assert "line 10" in run("add", path, status=1).stderr
+    (hit,) = project.search("refund", mode="keyword")
+    assert hit.document.text == "Did you ask for a refund?"
+    assert hit.document.fields == {"start": "00:00:04,000"}
 
 
 @in_a_loop

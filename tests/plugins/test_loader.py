@@ -1,5 +1,8 @@
 import subprocess
 import sys
+import textwrap
+import zipfile
+from importlib import metadata
 
 import pytest
 
@@ -8,7 +11,7 @@ from evapp import testing
 from evapp.corpus.representations import representations_of
 
 
-def offering(hook, body, spec=""):
+def component(hook, body, spec=""):
     return f"""
 @hookimpl
 def evapp_{hook}():
@@ -20,7 +23,7 @@ class Odd:
 
 
 def representation(transform, fit="{}"):
-    return offering(
+    return component(
         "representations",
         f"    def fit(self, documents, context): return {fit}\n"
         f"    def transform(self, state, documents): return {transform}",
@@ -28,7 +31,7 @@ def representation(transform, fit="{}"):
 
 
 def classifier(scores):
-    return offering(
+    return component(
         "classifiers",
         "    def fit(self, examples, context): return Learned({'n': examples.targets.shape[1]})\n"
         f"    def scores(self, state, inputs): return {scores}",
@@ -87,7 +90,7 @@ def test_a_broken_plugin_is_named_and_the_rest_work(install, run, source, cause)
         (representation("np.full((len(documents), 3), np.nan)"), ["index", "--using"], "finite"),
         (classifier("np.ones(3)"), ["train", "--classifier"], "shape (3,)"),
         (
-            offering("strategies", "    choose = lambda *_: [0] * 10"),
+            component("strategies", "    choose = lambda *_: [0] * 10"),
             ["next", "--strategy"],
             "rows",
         ),
@@ -109,7 +112,7 @@ def test_a_component_that_misbehaves_is_named(tickets, install, run, source, wor
 
 
 def test_a_missing_requirement_says_why(tickets, install, run):
-    install(offering("representations", "    pass", "requires=('nowhere',), install_hint='Try X.'"))
+    install(component("representations", "    pass", "requires=['nowhere'], install_hint='Try X.'"))
     assert "needs nowhere" in run("plugins").stdout
     assert "Try X." in run("index", "--using", "odd", status=1).stderr
 
@@ -177,7 +180,7 @@ class Pairs:
         (representation("np.ones((len(documents), 2))"), "representation", "different"),
         (classifier("np.ones((len(inputs), state['n']))"), "classifier", "learns single"),
         (
-            offering(
+            component(
                 "strategies",
                 "    choose = lambda _, pool, k, c: np.random.permutation(len(pool))[:k]",
             ),
@@ -185,7 +188,7 @@ class Pairs:
             "same seed",
         ),
         (
-            offering("writers", "    write = lambda *_: []", "extensions=('.odd',)"),
+            component("writers", "    write = lambda *_: []", "extensions=('.odd',)"),
             "writer",
             "takes every row|writes",
         ),
@@ -236,3 +239,34 @@ def test_an_upgraded_plugin_never_meets_its_old_vectors(tickets, install, site):
         with pytest.raises(evapp.PluginError, match="version 1 of the plugin outsider"):
             use()
     assert tickets.fresh_model().predict(["late"])
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_plugins_are_found_where_the_standard_library_finds_them(site, monkeypatch, zipped):
+    hook = "@hookimpl\ndef evapp_commands(): return [Spec('%s', '', 'a:b')]\n"
+    inner = textwrap.indent("@staticmethod\n" + hook % "part", "    ")
+    files = {
+        "outsider.py": f"from evapp.api import *\n{hook % 'whole'}class inner:\n{inner}",
+        "Out.Sider-2.dist-info/METADATA": "Name: Out.Sider\nVersion: 2\n",
+        "Out.Sider-2.dist-info/entry_points.txt": (
+            "[before]\na = a\n\n[evapp]\n# off = nowhere\none=outsider\r\n"
+            "two words = outsider : inner [extra]\n[evapp.other]\nb = b\n"
+        ),
+    }
+    hidden = {
+        "out_sider-1.dist-info/METADATA": "Name: out_sider\n",
+        "out_sider-1.dist-info/entry_points.txt": "[evapp]\nold = nowhere\n",
+    }
+    for folder, contents in (("later", hidden), ("first", files)):
+        with zipfile.ZipFile(site / f"{folder}.zip", "w") as archive:
+            for name, text in contents.items():
+                archive.writestr(name, text)
+            if not zipped:
+                archive.extractall(site / folder)
+        monkeypatch.syspath_prepend(site / (f"{folder}.zip" if zipped else folder))
+    found = evapp.plugins()
+    del sys.modules["outsider"]
+    assert found.failures == []
+    assert {c.plugin for c in found.components()} == metadata.entry_points(group="evapp").names
+    commands = [(each.spec.name, each.version) for each in found.components("command")]
+    assert commands == [("whole", "2"), ("part", "2")]

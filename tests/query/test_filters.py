@@ -3,7 +3,7 @@ import sqlite3
 import pytest
 
 import evapp
-from evapp.query import cache
+from evapp.query import field_index
 from evapp.store import fields
 
 RECORDS = [
@@ -119,7 +119,7 @@ def test_predictions(tickets):
 
 @pytest.fixture
 def saving(monkeypatch):
-    monkeypatch.setattr(cache, "WORTH_SAVING", 0)
+    monkeypatch.setattr(field_index, "WORTH_SAVING", 0)
 
 
 def test_a_field_is_read_once_until_documents_change(holding, db, saving, monkeypatch):

@@ -1,4 +1,6 @@
 import json
+import random
+import re
 
 import pytest
 
@@ -35,9 +37,26 @@ def test_a_rare_word_or_identifier_ranks_its_document_first(subjects, query):
     assert subjects.search(query)[0].id == "rare"
 
 
-def test_an_identifier_comes_first_in_a_batch_too(tickets):
-    (hits,) = tickets.search_many(["INV-2041"], 2)
-    assert all("INV-2041" in tickets.show(hit.id).text for hit in hits)
+@pytest.mark.parametrize("mode", ["hybrid", "keyword"])
+def test_an_identifier_comes_first_from_a_file_too(project, run, tmp_path, mode):
+    project.add([{"id": "wanted", "text": "See REF-7731. " + "Other matters. " * 40}])
+    project.add([{"id": str(n), "text": f"ref ref {n} and 7731 7731"} for n in range(20)])
+    (path := tmp_path / "queries.txt").write_text("REF-7731\n")
+    typed = run("search", "REF-7731", "--mode", mode, "--json")
+    filed = run("search", "--queries", path, "--mode", mode, "--snippets", "--json")
+    assert typed[0]["id"] == "wanted"
+    assert filed == typed
+
+
+def test_in_a_sentence_only_a_rare_identifier_comes_first(project):
+    project.add([{"id": str(n), "text": f"1,000 items in lot Q-{n}"} for n in range(12)])
+    project.add([{"id": "apt", "text": "late parcel lost courier refund"}])
+    for query, first in [
+        ("late parcel lost courier refund 1,000", "apt"),
+        ("late parcel lost courier refund Q-7", "7"),
+        ("late parcel 1,000", "1"),
+    ]:
+        assert project.search(query, mode="keyword")[0].id == first
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -79,10 +98,22 @@ def test_pages_join_up_to_the_whole_ranking(tickets, mode):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_a_batch_ranks_as_single_queries_do(tickets, mode):
-    queries = ["late refund", "qwzxv", "password email"]
-    batch = tickets.search_many(queries, 5, mode=mode)
-    assert list(map(ids, batch)) == [ids(tickets.search(q, 5, mode=mode)) for q in queries]
+@pytest.mark.parametrize(("corpus", "where"), [("tickets", None), ("tickets", "a"), ("news", None)])
+def test_a_batch_ranks_as_single_queries_do(request, corpus, where, mode):
+    """For any stretch of any document, once its operators are taken out."""
+    project, chance = request.getfixturevalue(corpus), random.Random(0)
+    queries = ["qwzxv", "", "!!!", "INV-2041", "sign-in", "INV-2041 vat, e.g. C++", "the of"]
+    for document in chance.sample(project.documents(limit=500).documents, 40):
+        start = chance.randrange(len(document.text))
+        stretch = document.text[start : start + chance.choice([4, 15, 60])].lower()
+        queries.append(re.sub(r"[^\w\s.,'/-]|(?<!\w)-", " ", stretch))
+    batch = list(project.search_many(queries, 300, mode=mode, where=where))
+    assert sum(map(bool, batch)) > 20
+    for query, hits in zip(queries, batch, strict=True):
+        alone = project.search_many([query], 300, mode=mode, where=where)
+        for others in (project.search(query, 300, mode=mode, where=where), *alone):
+            expected = {hit.id: hit.score for hit in others}
+            assert {hit.id: hit.score for hit in hits} == pytest.approx(expected, abs=1e-4), query
 
 
 @pytest.mark.parametrize("mode", MODES)
