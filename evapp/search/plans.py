@@ -72,17 +72,16 @@ def search_plan(registry: Registry, mode: str, choice: Choice) -> Plan:
 def similar_plan(registry: Registry, choice: Choice) -> Plan:
     """A weighted mean. A chosen representation gives its plain cosine, so that it can be judged."""
     steps = _by_vectors(registry, choice.using, SIMILAR_WEIGHTS)
-    if defaults.REPRESENTATION in with_default(registry, choice.using):
+    if defaults.REPRESENTATION in _blended(registry, choice.using):
         steps.append(Step("ranker", defaults.HYBRID_KEYWORD_RANKER))
     total = sum(step.weight for step in steps)
     return _plan(registry, [step._replace(weight=step.weight / total) for step in steps], choice)
 
 
-def with_default(registry: Registry, using: str | None) -> list[str]:
-    """The representations to blend: a pretrained one joins the default, and others replace it."""
-    if using and _is_pretrained(registry, using):
-        return [defaults.REPRESENTATION, using]
-    return [using or defaults.REPRESENTATION]
+def _blended(registry: Registry, using: str | None) -> tuple[str, ...]:
+    from evapp.models.recipes import dense_representations
+
+    return dense_representations(registry, using) or (using or defaults.REPRESENTATION,)
 
 
 def _is_pretrained(registry: Registry, name: str) -> bool:
@@ -101,7 +100,7 @@ def _by_vectors(registry: Registry, using: str | None, weights: Mapping[str, flo
             weights["pretrained" if _is_pretrained(registry, name) else "learned"],
             {"representation": name},
         )
-        for name in with_default(registry, using)
+        for name in _blended(registry, using)
     ]
 
 
