@@ -43,9 +43,11 @@ class Neighbours:
         if len(rows) <= NEIGHBOURS:
             return None
         cosines = index.space().among(rows)
-        np.fill_diagonal(cosines, -np.inf)
+        np.fill_diagonal(cosines, 0)
         nearest = np.argpartition(cosines, -NEIGHBOURS, axis=1)[:, -NEIGHBOURS:]
+        pulls = np.take_along_axis(cosines, nearest, axis=1).clip(min=0) ** 2
         merits = candidates.fused[rows]
-        lead = (merits[nearest] - merits[:, None]).clip(min=0).mean(axis=1)
+        leads = (merits[nearest] - merits[:, None]).clip(min=0)
+        lead = (pulls * leads).sum(axis=1) / pulls.sum(axis=1).clip(min=1e-9)
         # A hit can at most double: good company alone shouldn't beat matching the query.
         return Boost(rows, np.minimum(LIFT * lead, merits.clip(min=0)))
