@@ -89,8 +89,7 @@ def _fit(examples: Examples, context: Context, using_name: str) -> Learned:
     text, sparse, pool_sparse = fit_text(documents, pool, terms)
     word_vectors = _aligned(learned_vectors, text[0]["keys"].searchsorted(terms), sparse)
     dense = _dense_features(sparse, word_vectors, using, documents)
-    centre = dense.mean(axis=0)
-    features, validation = Features(sparse, dense - centre), Validation.of(examples)
+    features, validation = Features(sparse, dense), Validation.of(examples)
 
     machines = Machines(features, examples.targets, examples.multi, context.seed, emphasise=True)
     members = {"svm": machines.fit(validation, partial(context.progress, "Training"))}
@@ -100,9 +99,7 @@ def _fit(examples: Examples, context: Context, using_name: str) -> Learned:
         pool_dense = _dense_features(pool_sparse, word_vectors, using, pool)
         # At these sizes BLAS's threads gain little, and on a busy machine they wait for each other.
         with threadpool_limits(1):
-            fit = learn_from_pool(
-                Features(sparse, dense), examples.targets, Features(pool_sparse, pool_dense)
-            )
+            fit = learn_from_pool(features, examples.targets, Features(pool_sparse, pool_dense))
             members["pool"] = validation.member(features, fit)
     elif blending and not issparse(members["svm"].weights.sparse):
         members["bayes"] = validation.member(
@@ -117,7 +114,7 @@ def _fit(examples: Examples, context: Context, using_name: str) -> Learned:
 
     shares = _shares(held_out, targets[validation.rows])
     weights = weighted_sum([m.weights for m in members.values()], [shares[n] for n in members])
-    weights, word_vectors = _folded(weights.uncentred(centre), word_vectors)
+    weights, word_vectors = _folded(weights, word_vectors)
     state = {"text": text, "word_vectors": word_vectors, "using": using, "weights": vars(weights)}
     if "neighbours" in shares:
         state |= {"examples": vectors, "targets": targets, "share": shares["neighbours"]}

@@ -47,7 +47,7 @@ class Weights:
         scores += self.bias
         return scores
 
-    def uncentred(self, centre: np.ndarray, spread: float = 1.0) -> Weights:
+    def uncentred(self, centre: np.ndarray, spread: float) -> Weights:
         """For plain dense features, given weights for `(features - centre) / spread`."""
         dense = self.dense / spread
         return Weights(self.sparse, dense, self.bias - centre @ dense)
