@@ -1,15 +1,21 @@
 """What the benchmarks share: reading corpora, making inputs, timing and printing.
 
 A corpus is a folder of train.jsonl.gz and test.jsonl.gz, whose records have id, text and labels.
+One for search has corpus.jsonl.gz and queries.jsonl.gz, whose records have id and text, and
+qrels.tsv, whose lines have a query's id, a document's id and a grade.
 """
 
 import gzip
 import json
+import math
 import random
 import re
 import sys
 import time
+from collections import defaultdict
+from itertools import accumulate
 from pathlib import Path
+from statistics import mean
 
 EVAPP = [sys.executable, "-m", "evapp"]
 
@@ -24,6 +30,22 @@ def write(path, records):
         for record in records:
             print(json.dumps(record, ensure_ascii=False), file=out)
     return Path(path)
+
+
+def ndcg(folder, found):
+    """Mean nDCG@10 with linear gains, from the ids that each query found."""
+
+    def dcg(gains):
+        return sum(gain / math.log2(rank + 2) for rank, gain in enumerate(gains[:10]))
+
+    grades = defaultdict(dict)
+    for line in (folder / "qrels.tsv").read_text(encoding="utf-8").splitlines():
+        query, document, grade = line.split("\t")
+        grades[query][document] = int(grade)
+    return mean(
+        dcg([judged.get(id, 0) for id in found.get(query, ())]) / dcg(sorted(judged.values())[::-1])
+        for query, judged in grades.items()
+    )
 
 
 class Passages:
@@ -49,6 +71,20 @@ class Passages:
             (first, label), (second, _) = self.stretch(50), self.stretch(50)
             record = {"id": f"{prefix}{number}", "text": f"{first} {second}"}
             yield record | ({"labels": [label]} if number < labelled else {})
+
+    def mixtures(self, count, labels):
+        """Each has stretches of 3 to 6 texts, which are its labels. Most labels are rare."""
+        subjects = [words for words, _ in self.random.sample(self.sources, labels)]
+        popularity = list(accumulate(1 / (rank + 20) for rank in range(labels)))
+        for number in range(count):
+            size = self.random.randint(3, 6)
+            chosen = self.random.choices(range(labels), cum_weights=popularity, k=size)
+            words, length = [], 100 // size
+            for label in chosen:
+                start = self.random.randrange(len(subjects[label]) - length)
+                words += subjects[label][start : start + length]
+            names = [f"s{label}" for label in sorted(set(chosen))]
+            yield {"id": f"d{number}", "text": " ".join(words), "labels": names}
 
     def queries(self, count):
         texts = (re.findall("[a-z]{3,}", self.stretch(8)[0].lower()) for _ in range(count))

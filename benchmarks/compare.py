@@ -15,11 +15,12 @@ from pathlib import Path
 from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from common import Passages, print_markdown, read, write
+from common import Passages, ndcg, print_markdown, read, write
 from processes import evapp, fastest, measure
-from ranking_quality import SEARCH_CORPORA, SIMILAR_CORPORA, ndcgs
 
 PEERS = Path(__file__).with_name("peers.py")
+SEARCH_CORPORA = ["scifact", "cranfield", "cisi"]
+LABELLED_CORPORA = ["20newsgroups", "reuters", "fudan", "banking77"]
 
 
 class Peer:
@@ -95,14 +96,13 @@ def search(args, scratch):
             found = defaultdict(list)
             for hit in tool.answer(queries).lines:
                 found[hit["query"]].append(hit["id"])
-            each = ndcgs(folder, found)
-            scores[tool.name].append(sum(each) / len(each))
+            scores[tool.name].append(ndcg(folder, found))
     print_markdown(["nDCG@10", *SEARCH_CORPORA], [[tool, *row] for tool, row in scores.items()])
 
 
 def classify(args, scratch):
     columns = ["Corpus", "Tool", "Micro F1", "Macro F1", "Add and train", "Predict", "Peak MB"]
-    rows = (row for name in SIMILAR_CORPORA for row in classify_rows(args.corpora / name, scratch))
+    rows = (row for name in LABELLED_CORPORA for row in classify_rows(args.corpora / name, scratch))
     print_markdown(columns, rows)
 
 

@@ -1,12 +1,17 @@
 """Time, memory and file size at 200,000 and at a million 100-word documents.
 
-python benchmarks/scale.py CORPORA [--sizes 200000 1000000]
+    python benchmarks/scale.py CORPORA [--sizes 200000 1000000]
+    python benchmarks/scale.py CORPORA --sizes 200000 --labels 5000
+
+With --labels, it measures only training, on made-up documents with so many labels.
 """
 
 import argparse
 import json
 import statistics
 import tempfile
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import evapp
@@ -15,6 +20,7 @@ from processes import evapp as command
 from processes import fastest
 
 LABELLED = 10_000
+TESTED = 2000
 
 
 def warm(call, inputs):
@@ -61,15 +67,25 @@ def measurements(passages, size, scratch):
         yield "Warm hybrid search after 100 small adds", warm(project.search, queries)
 
 
+def many_labels(passages, size, scratch, labels):
+    db, documents = scratch / "scale.db", passages.mixtures(size + TESTED, labels)
+    command(db, "add", write(scratch / "train.jsonl", islice(documents, size)))
+    yield f"`train` with {labels:,} labels", bulk(command(db, "train"))
+    (result,) = command(db, "evaluate", write(scratch / "test.jsonl", documents), "--json").lines
+    yield "Micro F1", result["micro_f1"]["value"]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[200_000, 1_000_000])
+    parser.add_argument("--labels", type=int)
     args = parser.parse_args()
+    measure = partial(many_labels, labels=args.labels) if args.labels else measurements
     columns = []
     for size in args.sizes:
         with tempfile.TemporaryDirectory() as scratch:
-            columns.append(dict(measurements(Passages(args.corpora), size, Path(scratch))))
+            columns.append(dict(measure(Passages(args.corpora), size, Path(scratch))))
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
     print_markdown(["Work", *(f"{size:,} documents" for size in args.sizes)], rows)
 
