@@ -7,15 +7,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array, hstack
 
-from evapp.api import Context, Documents, Evidence, Examples, Learned, State
-from evapp.api.features import document_frequencies, tfidf
+from evapp.api import Context, Documents, Evidence, Examples, Fitted, Learned, State, features
 from evapp.api.likeness import NOISE, Ridge, Vectors, likeness, shared_meaning
-from evapp.api.matrices import best_rows, turns_by_rarity
-from evapp_ridge.vectors import fit_vectors, vectors_of
+from evapp.api.matrices import best_rows, smoothed_idf, turns_by_rarity, unit
 
 SCREENING_NOISE = 4.0
 """Whether a document is relevant is a finer call than what it is about."""
+OPENING = 24
+"""About a title's length, in words."""
+OPENING_SCALE = 0.63
+MEANING_SCALE = 0.32
+"""In screening, beside 1 for the words. What is sought is seldom a whole subject, so wording
+counts for more than meaning."""
+BIAS = 0.55
+"""A constant feature in screening. Without it, guesses are too sure."""
 MOST_EXAMPLES = 3000
 """The work grows with the cube of their number. The commonest labels give up theirs first."""
 MOST_UNLABELLED = 4000
@@ -34,7 +41,7 @@ class KernelRidge:
         random, screening = np.random.default_rng(context.seed), examples.sought is not None
         rows = np.sort(np.argsort(turns_by_rarity(examples.targets, random))[:MOST_EXAMPLES])
         sample = np.sort(random.permutation(len(examples.unlabelled))[:MOST_UNLABELLED])
-        state, known, unknown = fit_vectors(
+        state, known, unknown = _fit_vectors(
             examples.inputs.subset(rows),
             examples.unlabelled.subset(sample),
             [context.representation(name) for name in examples.dense_representations],
@@ -43,7 +50,7 @@ class KernelRidge:
         noise = SCREENING_NOISE if screening else NOISE
         ridge = Ridge(likeness(known, known), examples.targets[rows].toarray(), noise)
         # Summed into a weight for each word, so that no example's words are stored.
-        columns = np.flatnonzero(document_frequencies(known.words))
+        columns = np.flatnonzero(features.document_frequencies(known.words))
         state |= {
             "columns": columns,
             "weights": known.words[:, columns].T @ ridge.coefficients,
@@ -55,7 +62,7 @@ class KernelRidge:
         return Learned(state, ridge.held_out(examples.folds[rows]) - _YES, rows, posterior)
 
     def scores(self, state: State, inputs: Documents) -> np.ndarray:
-        return _regression(state, vectors_of(state, inputs)) - _YES
+        return _regression(state, _vectors(state, inputs)) - _YES
 
     def explain(
         self, state: State, inputs: Documents, columns: Sequence[int]
@@ -64,7 +71,7 @@ class KernelRidge:
             state["columns"][state["columns"] < len(state["idf"])],
             inputs.vocabulary.words,
         )
-        values, found = tfidf(inputs.counts, state["idf"])[:, terms], []
+        values, found = features.tfidf(inputs.counts, state["idf"])[:, terms], []
         for row, column in enumerate(columns):
             own = values[[row]]
             credit = own.data * state["weights"][own.indices, column]
@@ -86,7 +93,7 @@ class _Posterior:
 
     @cached_property
     def unknown(self) -> Vectors:
-        return self.already_made or vectors_of(self.state, self.documents)
+        return self.already_made or _vectors(self.state, self.documents)
 
     @cached_property
     def scores(self) -> np.ndarray:
@@ -98,6 +105,46 @@ class _Posterior:
         first, second = np.split(to_known[places], [len(rows)])
         prior = likeness(self.unknown.take(rows), self.unknown.take(others))
         return prior - first @ self.ridge.inverse @ second.T
+
+
+def _fit_vectors(
+    labelled: Documents, unlabelled: Documents, meanings: list[Fitted], screening: bool
+) -> tuple[State, Vectors, Vectors]:
+    """Learn what is usual in these documents. Returns that, and the vectors of each set."""
+    both = labelled, unlabelled
+    holders = sum(features.document_frequencies(each.counts) for each in both)
+    # A word that one document has looks like one that none has, so the state gives none away.
+    idf = smoothed_idf(np.maximum(holders, 1), len(labelled) + len(unlabelled))
+    dense = [[unit(fitted.transform(each)) for fitted in meanings] for each in both]
+    state: State = {
+        "idf": idf.astype(np.float32),
+        "meanings": meanings,
+        "centres": [np.vstack(parts).mean(axis=0) for parts in zip(*dense, strict=True)],
+    }
+    if screening:
+        known, unknown = (features.opening_words(each, OPENING) for each in both)
+        state["opening"] = features.choose_features(known, unknown)
+    return state, _vectors(state, labelled, dense[0]), _vectors(state, unlabelled, dense[1])
+
+
+def _vectors(state: State, documents: Documents, dense: list[np.ndarray] | None = None) -> Vectors:
+    """The first columns of their words are the terms. Pass `dense` if it is already at hand."""
+    words = features.tfidf(documents.counts, state["idf"])
+    dense = dense or [unit(fitted.transform(documents)) for fitted in state["meanings"]]
+    # What every document shares, such as a topic model's floor, tells none apart.
+    centred = [
+        unit(part - centre * part.any(axis=1, keepdims=True))
+        for part, centre in zip(dense, state["centres"], strict=True)
+    ]
+    meaning = unit(np.hstack([np.zeros((len(documents), 0), np.float32), *centred]))
+    if "opening" not in state:
+        return Vectors(words, meaning)
+    counted = features.opening_words(documents, OPENING)
+    opening = features.weigh_features(state["opening"], counted, OPENING_SCALE)
+    bias = csr_array(np.full((len(documents), 1), BIAS, np.float32))
+    # All of it goes with the words, since a linear model screens best.
+    parts = [words, opening, csr_array(meaning * MEANING_SCALE), bias]
+    return Vectors(hstack(parts, format="csr"), meaning[:, :0])
 
 
 def _regression(state: State, vectors: Vectors) -> np.ndarray:

@@ -75,7 +75,10 @@ def _most_telling(pool: Pool, doubt: np.ndarray, count: int, seed: int) -> np.nd
 
 
 def _plan(covariance: np.ndarray, stakes: np.ndarray, count: int) -> list[int]:
-    """Rows of `covariance`, whose documents are also its first columns."""
+    """Rows of `covariance`, whose documents are also its first columns.
+
+    Without the stakes, a small subject that has no label yet loses to the large ones.
+    """
     planned: list[int] = []
     for _ in range(count):
         variance = covariance.diagonal() + NOISE
