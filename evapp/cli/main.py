@@ -40,10 +40,10 @@ SECTIONS: dict[str, dict[str, str]] = {
         "words": "explore",
     },
     "Label": {
-        "next": "queueing",
+        "next": "next",
         "label": "label",
-        "screening": "queueing",
-        "simulate": "simulating",
+        "screening": "next",
+        "simulate": "simulate",
     },
     "Classify": {
         "train": "classify",

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 
 import numpy as np
 
-from evapp.api import NeedsConfirming, UsageError
+from evapp.api import EvappError, NeedsConfirming, UsageError
 from evapp.corpus.snapshot import require_keys
+from evapp.labels.document import Document
 from evapp.labels.log import Names, Revision, Step, require_label
 from evapp.labels.reviews import Reviews
 from evapp.store import decisions
@@ -88,3 +90,12 @@ def require_unjudged(db: Database, corpus: int, keys: Sequence[int]) -> None:
             f"This would remove {len(keys):,} documents, with the labels or notes of "
             f"{len(precious):,}, and can't be undone."
         )
+
+
+def require_as_seen(now: Document, seen: Document, labels: Labels, names: Sequence[str]) -> None:
+    """Before a decision is saved that a person made with `seen` and these labels before them."""
+    grounds = attrgetter("title", "text", "state", "labels")
+    if grounds(now) != grounds(seen):
+        raise EvappError(f"Not saved: {seen.id} was changed meanwhile. Look at it again.")
+    for name in names:
+        require_label(labels, name)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
@@ -27,6 +29,12 @@ _MACRO_WEIGHT = 0.25
 def calibrate(scores: np.ndarray, truth: np.ndarray, multi: bool, sizes: np.ndarray) -> Calibration:
     """`truth` is boolean, shaped like `scores`; `sizes` counts each label's examples."""
     return _for_several(scores, truth, sizes) if multi else _for_one(scores, truth)
+
+
+def calibrate_for(label: int, scores: np.ndarray, truth: np.ndarray) -> Calibration:
+    """For the column that is screened for. It is rare, which a temperature can't allow for."""
+    alone = _for_several(scores[:, [label]], truth[:, [label]], np.ones(1))
+    return replace(alone, thresholds=np.full(scores.shape[1], 0.5, np.float32))
 
 
 def _for_one(scores: np.ndarray, truth: np.ndarray) -> Calibration:

@@ -13,7 +13,7 @@ from evapp.corpus.views import View
 from evapp.corpus.workspace import Workspace
 from evapp.labels.reviews import reviews_of
 from evapp.models import catalogue
-from evapp.models.calibration import calibrate
+from evapp.models.calibration import calibrate, calibrate_for
 from evapp.models.predictor import Predictor, Scorer
 from evapp.models.probabilities import NONE
 from evapp.models.recipes import KIND, Recipe, dense_representations
@@ -107,7 +107,10 @@ class Fit:
             rows, scores = np.arange(len(documents)), scorer.scores(documents)
 
         truth = targets[rows].toarray()
-        calibration = calibrate(scores, truth, labelled.multi, targets.sum(axis=0))
+        if self._examples.sought is None:
+            calibration = calibrate(scores, truth, labelled.multi, targets.sum(axis=0))
+        else:
+            calibration = calibrate_for(self._examples.sought, scores, truth)
         most = int(np.diff(targets.indptr).max())
         places = max(_PLACES_FOR_SEVERAL, most) if labelled.multi else _PLACES_FOR_ONE
         familiar = np.zeros(scorer.terms, bool)

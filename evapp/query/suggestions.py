@@ -13,7 +13,7 @@ from evapp.query.filters import OWN_NAMES, STATES, equal_values, own_spelling
 from evapp.query.selection import Matcher
 from evapp.query.syntax import Filter, Words
 from evapp.query.terms import FIRST_UNSPACED
-from evapp.store import word_lookup
+from evapp.store import words as stored_words
 
 Correction = tuple[int, int, str]
 """A stretch of the query, and what to put there."""
@@ -99,7 +99,7 @@ def _better_word(matcher: Matcher, word: str) -> str | None:
     snapshot = matcher.columns.snapshot
 
     def load() -> tuple[list[str], np.ndarray]:
-        lines, terms = word_lookup.listing(snapshot.db, snapshot.corpus.id, "a", FIRST_UNSPACED)
+        lines, terms = stored_words.listing(snapshot.db, snapshot.corpus.id, "a", FIRST_UNSPACED)
         return lines.splitlines(), np.array(terms, np.int64)
 
     words, terms = snapshot.kept("spellings", load)

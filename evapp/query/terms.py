@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from evapp.corpus.snapshot import Snapshot
-from evapp.store import word_lookup
+from evapp.store import words as stored_words
 from evapp.text.folding import strip_accents
 
 # Scripts from here on are the ones that may be written without spaces.
@@ -63,7 +63,7 @@ class Terms:
 
     def _starting_with(self, prefix: str) -> np.ndarray:
         db, corpus = self.snapshot.db, self.snapshot.corpus.id
-        found = word_lookup.starting_with(db, corpus, prefix, strip_accents(prefix))
+        found = stored_words.starting_with(db, corpus, prefix, strip_accents(prefix))
         return np.array(found, np.int64)
 
     def _around(self, part: str, before: bool = True, after: bool = True) -> np.ndarray:
@@ -76,7 +76,7 @@ class Terms:
     @cached_property
     def _unspaced(self) -> tuple[str, np.ndarray, np.ndarray]:
         """Those words as lines of one string, where each line break is, and each line's term."""
-        lines, terms = word_lookup.listing(
+        lines, terms = stored_words.listing(
             self.snapshot.db, self.snapshot.corpus.id, FIRST_UNSPACED
         )
         lines = f"\n{lines}\n"

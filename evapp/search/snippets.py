@@ -18,7 +18,7 @@ from evapp.query.literals import FOLDED_AT_ONCE, phrase_pattern, word_patterns
 from evapp.query.selection import Matcher
 from evapp.query.syntax import Words, wanted_words
 from evapp.query.terms import Terms
-from evapp.store import word_lookup
+from evapp.store import words as stored_words
 from evapp.text.folding import fold
 
 WIDTH = 160
@@ -105,7 +105,7 @@ def _sought(terms: Terms, nodes: Sequence[Words]) -> tuple[dict[str, str], list[
     every = [word for words, _ in typed for word in words]
     telling = set(terms.telling(every))
     stems = {word: analyser.term(word) for word in every}
-    forms = word_lookup.forms(snapshot.db, snapshot.corpus.id, list(stems.values()))
+    forms = stored_words.forms(snapshot.db, snapshot.corpus.id, list(stems.values()))
 
     def spellings(word: str) -> tuple[str, ...]:
         plain = [word, *forms.get(stems[word], ())]

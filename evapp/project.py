@@ -6,22 +6,21 @@ Each imports that package when it is first used, so that a command loads only wh
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 
-from evapp.api import NotFound, Problem, Record, UsageError
+from evapp.api import Monitor, NotFound, Problem, Record, UsageError
+from evapp.corpus.snapshot import require_keys
+from evapp.corpus.workspace import Workspace
 from evapp.labels.document import Document, with_labels
-from evapp.labels.edits import Edits, open_to, require_unjudged
+from evapp.labels.edits import Edits, open_to, require_as_seen, require_unjudged
 from evapp.labels.log import require_label
 from evapp.labels.reviews import Status, reviews_of, status_of
 from evapp.labels.taxonomy import LabelInfo, Taxonomy, VocabularyImport
-from evapp.project.base import OneOrMore, listed
-from evapp.project.querying import Querying
-from evapp.project.queueing import Queueing
-from evapp.project.searching import Searching
 from evapp.store import actions, corpora, documents
 from evapp.store.actions import Action
 from evapp.store.labels import Labels
@@ -29,6 +28,10 @@ from evapp.store.labels import Labels
 if TYPE_CHECKING:
     import numpy as np
 
+    from evapp.active.batches import Offer
+    from evapp.active.queue import Queue
+    from evapp.active.screening import Screening
+    from evapp.active.simulation import LearningPoint, ScreeningRun
     from evapp.api import Matrix
     from evapp.corpus.representations import RepresentationInfo
     from evapp.export import ExportReport
@@ -44,15 +47,42 @@ if TYPE_CHECKING:
     from evapp.models.predictions import Prediction
     from evapp.models.retrieval import Retrieval
     from evapp.models.topics import TopicSummary, WordInfo
+    from evapp.query.counts import Count
+    from evapp.query.duplicates import Duplicates
+    from evapp.query.selection import Page
     from evapp.search.originals import Original
+    from evapp.search.plans import Rankers
+    from evapp.search.searcher import Hit
+    from evapp.search.snippets import Highlighter
     from evapp.store.artifacts import Artifact
 
+OneOrMore = str | Iterable[str]
 PathLike = str | os.PathLike[str]
 Options = Mapping[str, Any] | None
 
 
-class Project(Querying, Queueing, Searching):
+class Project:
     """One corpus of a project file. Use it from one thread at a time; open more for others."""
+
+    def __init__(self, path: PathLike, corpus: str, monitor: Monitor) -> None:
+        self._workspace = Workspace(_path(path), corpus, monitor)
+
+    @property
+    def path(self) -> Path:
+        return self._workspace.path
+
+    @property
+    def corpus(self) -> str:
+        return self._workspace.corpus_name
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     # Adding and removing
 
@@ -154,6 +184,71 @@ class Project(Querying, Queueing, Searching):
             stored = documents.read(db, self._keys(id))
             return with_labels(db, self._workspace.corpus().id, stored)[0]
 
+    def count(self, where: str = "") -> int:
+        """How many documents match a query."""
+        from evapp.query.selection import matching_rows
+
+        return int(matching_rows(self._workspace, where).sum())
+
+    def counts(self, by: OneOrMore, where: str = "") -> list[Count]:
+        """Count by fields, "label", "predicted", "year", "month", "day" or "FIELD:month".
+
+        A document with several labels or values counts once for each.
+        """
+        from evapp.query.counts import count_by
+        from evapp.query.selection import selected
+
+        with selected(self._workspace, where) as (columns, rows):
+            return count_by(columns, rows, _listed(by))
+
+    def documents(self, where: str = "", offset: int = 0, limit: int = 50) -> Page:
+        """Some of the documents that match a query, in the order that they were first added."""
+        from evapp.query.selection import page_of
+
+        return page_of(self._workspace, where, offset, limit)
+
+    def fields(self) -> list[str]:
+        """The fields that documents have, as a query spells them."""
+        from evapp.query.field_index import Columns
+
+        with self._workspace.reading() as snapshot:
+            return Columns(self._workspace, snapshot).typed_names
+
+    def unknown_fields(self, query: str) -> list[str]:
+        """What looks like a filter in a query, but names no field and so is searched as text."""
+        from evapp.query.suggestions import unknown_fields
+
+        return unknown_fields(self._workspace, query)
+
+    def duplicates(
+        self,
+        by: OneOrMore = "text",
+        where: str = "",
+        similarity: float | None = None,
+        limit: int | None = None,
+    ) -> Duplicates:
+        """Group copies by nearly equal "text", or by equal "title", "doi" or any other field.
+
+        `similarity` is the share of word pairs that texts must have in common; by default 0.7.
+        """
+        from evapp.query.duplicates import find_duplicates
+        from evapp.query.selection import selected
+
+        with selected(self._workspace, where) as (columns, rows):
+            return find_duplicates(columns, rows, _listed(by), similarity, limit)
+
+    def suggest(self, query: str) -> str | None:
+        """The query with misspelled words, fields and labels mended, or None if it has none."""
+        from evapp.query.suggestions import suggest
+
+        return suggest(self._workspace, query)
+
+    def highlighter(self, query: str) -> Highlighter:
+        """Its `find(text)` gives the matches, and `snippet(text, pages)` the best passage."""
+        from evapp.search.snippets import Highlighter
+
+        return Highlighter(self._workspace, query)
+
     def original(self, id: str, query: str = "") -> Original:
         """The file that a document came from, and the page that matches a query best.
 
@@ -169,6 +264,104 @@ class Project(Querying, Queueing, Searching):
         if not query or not document.pages:
             return Original(path)
         return Original(path, self.highlighter(query).snippet(document.text, document.pages).page)
+
+    # Searching
+
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        mode: str = "hybrid",
+        using: str | None = None,
+        rankers: Rankers = (),
+        rerankers: OneOrMore = (),
+        options: Options = None,
+        where: str | None = None,
+        offset: int = 0,
+        explain: bool = False,
+    ) -> list[Hit]:
+        """The best k documents for a query, after the first `offset`.
+
+        `mode` is "hybrid", "keyword" or "semantic", and `using` names a representation.
+        `rankers`, by name or as a dict of weights, take the place of a mode; `rerankers` follow.
+        A query that only filters lists the documents that pass, in order, with the score 0.
+        """
+        from evapp.search.plans import Choice, search_plan
+        from evapp.search.searcher import Searcher
+
+        choice = Choice(using, rankers, _listed(rerankers), options)
+        plan = search_plan(self._workspace.registry, mode, choice)
+        return Searcher(self._workspace, plan, k, where, True, explain, offset).typed(query)
+
+    def search_many(
+        self,
+        texts: Iterable[str],
+        k: int = 10,
+        *,
+        mode: str = "hybrid",
+        using: str | None = None,
+        rankers: Rankers = (),
+        rerankers: OneOrMore = (),
+        options: Options = None,
+        where: str | None = None,
+        snippets: bool = False,
+        explain: bool = False,
+    ) -> Iterator[list[Hit]]:
+        """The hits for each text, in order. Texts are plain words: no sign is an operator."""
+        from evapp.search.plans import Choice, search_plan
+        from evapp.search.searcher import Searcher
+
+        choice = Choice(using, rankers, _listed(rerankers), options)
+        plan = search_plan(self._workspace.registry, mode, choice)
+        searcher = Searcher(self._workspace, plan, k, where, snippets, explain)
+        return searcher.plain([texts] if isinstance(texts, str) else texts)
+
+    def read_queries(self, path: PathLike) -> list[tuple[str, str]]:
+        """The name and text of each record in a file, or of each line if it is plain text."""
+        from evapp.search.queries import read_queries
+
+        return read_queries(path, self._workspace.registry, self._workspace.monitor)
+
+    def similar(
+        self,
+        id: str,
+        k: int = 10,
+        *,
+        using: str | None = None,
+        rankers: Rankers = (),
+        rerankers: OneOrMore = (),
+        options: Options = None,
+        where: str | None = None,
+        explain: bool = False,
+    ) -> list[Hit]:
+        """The k documents most like one, without itself; with `where`, of those that match it."""
+        how: Any = {"using": using, "rankers": rankers, "rerankers": rerankers, "options": options}
+        (hits,) = self.similar_many(id, k, where=where, snippets=True, explain=explain, **how)
+        return hits
+
+    def similar_many(
+        self,
+        ids: OneOrMore,
+        k: int = 10,
+        *,
+        using: str | None = None,
+        rankers: Rankers = (),
+        rerankers: OneOrMore = (),
+        options: Options = None,
+        where: str | None = None,
+        snippets: bool = False,
+        explain: bool = False,
+    ) -> Iterator[list[Hit]]:
+        """As `similar` for each id, in order, and faster than asking one by one."""
+        from evapp.search.plans import Choice, similar_plan
+        from evapp.search.searcher import Searcher
+
+        asked = _listed(ids)
+        self._keys(asked)  # A wrong id should fail before any result is given.
+        choice = Choice(using, rankers, _listed(rerankers), options)
+        plan = similar_plan(self._workspace.registry, choice)
+        return Searcher(self._workspace, plan, k, where, snippets, explain).like(asked)
 
     # Exploring
 
@@ -193,7 +386,7 @@ class Project(Querying, Queueing, Searching):
 
         with self._workspace.reading():
             fitted = representations_of(self._workspace).get(using)
-            return fitted.transform(self._workspace.view_texts(listed(texts)))
+            return fitted.transform(self._workspace.view_texts(_listed(texts)))
 
     def topics(
         self,
@@ -213,7 +406,7 @@ class Project(Querying, Queueing, Searching):
         from evapp.models.topics import Detail, summaries
 
         detail = Detail(words, children, documents)
-        return summaries(self._workspace, using, options, listed(names), detail)
+        return summaries(self._workspace, using, options, _listed(names), detail)
 
     def words(
         self, word: str, k: int = 10, *, using: str | None = None, options: Options = None
@@ -242,6 +435,130 @@ class Project(Querying, Queueing, Searching):
         records = None if inputs is None else self._unseen(inputs, reading, left_out)
         return evaluate(self._workspace, records, using, options)
 
+    # Choosing what to label
+
+    def next(
+        self,
+        k: int = 10,
+        *,
+        find: str | None = None,
+        where: str | None = None,
+        strategy: str | None = None,
+        options: Options = None,
+        classifier: str | None = None,
+        classifier_options: Options = None,
+        using: str | None = None,
+        seed: int = 0,
+        explain: bool = False,
+    ) -> list[Offer]:
+        """The unlabelled documents most worth labelling; with `find`, those likeliest to have
+        that label. It needs no training, and leaves out skipped documents.
+
+        `options` are the strategy's. The classifier is fitted afresh for each batch.
+        """
+        from evapp.active.batches import offer_next
+
+        _check_positive(k=k)
+        with self._queue(find, classifier, classifier_options, using, seed) as usual:
+            queue = usual.with_strategy(strategy, options)
+            return offer_next(
+                queue,
+                reviews_of(self._workspace),
+                k,
+                self._matching(where) if where else None,
+                explain,
+            )
+
+    def skipped(
+        self,
+        k: int = 10,
+        *,
+        find: str | None = None,
+        where: str | None = None,
+        classifier: str | None = None,
+        classifier_options: Options = None,
+        using: str | None = None,
+        explain: bool = False,
+    ) -> list[Offer]:
+        """The documents that were skipped, the longest waiting first."""
+        from evapp.active.batches import offer_skipped
+
+        _check_positive(k=k)
+        with self._queue(find, classifier, classifier_options, using) as queue:
+            return offer_skipped(
+                queue,
+                reviews_of(self._workspace),
+                k,
+                self._matching(where) if where else None,
+                explain,
+            )
+
+    def audit(self, k: int = 10, *, seed: int = 0) -> list[Offer]:
+        """A random sample of the unlabelled documents, whose labels make a fair test of a model.
+
+        They come without guesses, which would sway the answers.
+        """
+        from evapp.active.batches import offer_audit
+
+        _check_positive(k=k)
+        with self._workspace.reading_documents() as snapshot:
+            return offer_audit(self._workspace.db, snapshot, reviews_of(self._workspace), k, seed)
+
+    def screening(self, label: str, *, recall: float = 0.95, confidence: float = 0.95) -> Screening:
+        """Whether enough of the documents that have a label are found to stop looking."""
+        from evapp.active.screening import screening
+
+        return screening(self._workspace, label, recall, confidence)
+
+    def simulate(
+        self,
+        strategies: OneOrMore = (),
+        *,
+        budget: int = 200,
+        batch: int = 20,
+        repeats: int = 1,
+        options: Options = None,
+        classifier: str | None = None,
+        classifier_options: Options = None,
+        using: str | None = None,
+        seed: int = 0,
+    ) -> list[LearningPoint]:
+        """Replay labelling on the labelled documents: learning curves, by default for the default
+        strategy and for random choice. `options` are the strategies'.
+
+        A classifier that is named both drives the queue and is measured. Otherwise those are the
+        defaults of `next` and of `train`.
+        """
+        from evapp.active.simulation import learning_curves, rivals
+
+        _check_positive(budget=budget, batch=batch, repeats=repeats)
+        with self._queue(None, classifier, classifier_options, using, seed) as queue:
+            queues = rivals(queue, _listed(strategies), options, repeats)
+            return learning_curves(queues, bool(classifier), budget, batch)
+
+    def simulate_screening(
+        self,
+        label: str,
+        strategies: OneOrMore = (),
+        *,
+        batch: int = 20,
+        repeats: int = 1,
+        recall: float = 0.95,
+        confidence: float = 0.95,
+        options: Options = None,
+        classifier: str | None = None,
+        classifier_options: Options = None,
+        using: str | None = None,
+        seed: int = 0,
+    ) -> list[ScreeningRun]:
+        """Replay screening for a label on the labelled documents, stopping signal included."""
+        from evapp.active.simulation import rivals, screening_runs
+
+        _check_positive(batch=batch, repeats=repeats)
+        with self._queue(label, classifier, classifier_options, using, seed) as queue:
+            queues = rivals(queue, _listed(strategies), options, repeats)
+            return screening_runs(queues, batch, recall, confidence)
+
     # Labelling. Each is on disk when it returns, and is one step to undo.
 
     def label(self, ids: OneOrMore, labels: OneOrMore, *, via: str | None = None) -> int:
@@ -250,17 +567,17 @@ class Project(Querying, Queueing, Searching):
         `via` names the queue that offered them. Returns how many documents changed.
         """
         with self._editing(ids, via) as edits:
-            return edits.set(tuple(listed(labels)))
+            return edits.set(tuple(_listed(labels)))
 
     def add_labels(self, ids: OneOrMore, labels: OneOrMore, *, via: str | None = None) -> int:
         """Add to the labels that documents have; in a corpus set to one each, replace it."""
         with self._editing(ids, via) as edits:
-            return edits.add(tuple(listed(labels)))
+            return edits.add(tuple(_listed(labels)))
 
     def remove_labels(self, ids: OneOrMore, labels: OneOrMore = ()) -> int:
         """Take these labels off, or all if none is named. With none left, they are unlabelled."""
         with self._editing(ids) as edits:
-            return edits.remove(tuple(listed(labels)))
+            return edits.remove(tuple(_listed(labels)))
 
     def label_matching(
         self, query: str, labels: OneOrMore, *, replace: bool = False, dry_run: bool = False
@@ -270,7 +587,7 @@ class Project(Querying, Queueing, Searching):
         Where documents take one label, those that have another keep it. With `replace`, every
         match gets just these labels. A dry run returns how many would be labelled.
         """
-        workspace, names = self._workspace, listed(labels)
+        workspace, names = self._workspace, _listed(labels)
         with workspace.reading() as snapshot, nullcontext() if dry_run else workspace.writing():
             chosen = self._matching(query) & (replace or open_to(reviews_of(workspace), names))
             ids = snapshot.ids(chosen.nonzero()[0])
@@ -300,6 +617,16 @@ class Project(Querying, Queueing, Searching):
         """Set a document's note; an empty one clears it."""
         with self._editing(id) as edits:
             edits.note(text)
+
+    @contextmanager
+    def if_unchanged(self, seen: Document, labels: OneOrMore = ()) -> Iterator[None]:
+        """A transaction for deciding on an offer. It fails if the document's text or decision is
+        no longer what was seen, or if one of `labels` has gone, whichever process did that."""
+        with self._workspace.writing() as corpus:
+            require_as_seen(
+                self.show(seen.id), seen, Labels(self._workspace.db, corpus.id), _listed(labels)
+            )
+            yield
 
     def undo(self) -> Action | None:
         """Undo the last step, whenever it was made. Returns it, or None if there is none."""
@@ -342,7 +669,7 @@ class Project(Querying, Queueing, Searching):
     def merge_labels(self, names: OneOrMore, into: str) -> None:
         """Give the documents of some labels to another, which is made if it is new."""
         with self._taxonomy() as taxonomy:
-            taxonomy.merge(listed(names), into)
+            taxonomy.merge(_listed(names), into)
 
     def delete_label(self, name: str) -> None:
         """Take a label off every document. Those that had no other become unlabelled."""
@@ -456,9 +783,9 @@ class Project(Querying, Queueing, Searching):
         workspace = self._workspace
         with workspace.reading() as snapshot:
             known = Labels(workspace.db, snapshot.corpus.id)
-            wanted = [require_label(known, name).id for name in listed(labels)]
+            wanted = [require_label(known, name).id for name in _listed(labels)]
             predictor = load(workspace, self._stored_model(None))
-            return probabilities_of(predictor, workspace.view_texts(listed(texts)), known, wanted)
+            return probabilities_of(predictor, workspace.view_texts(_listed(texts)), known, wanted)
 
     def evaluate(
         self,
@@ -503,7 +830,7 @@ class Project(Querying, Queueing, Searching):
         """Rank classifiers and representations on the corpus's labels: those named, or all."""
         from evapp.models.comparison import compare
 
-        return compare(self._workspace, listed(classifiers), listed(using), seed)
+        return compare(self._workspace, _listed(classifiers), _listed(using), seed)
 
     def suspects(self, k: int = 20, *, seed: int = 0) -> list[Disagreement]:
         """The labelled documents whose labels are likeliest to be mistakes. Nothing is changed."""
@@ -594,6 +921,17 @@ class Project(Querying, Queueing, Searching):
 
     # What the verbs share
 
+    def _keys(self, ids: OneOrMore) -> list[int]:
+        return require_keys(self._workspace.db, self._workspace.corpus(), _listed(ids))
+
+    @contextmanager
+    def _queue(self, *choices: Any) -> Iterator[Queue]:
+        """`choices` are those of `Queue.of`."""
+        from evapp.active.queue import Queue
+
+        with self._workspace.reading_documents() as snapshot:
+            yield Queue.of(self._workspace, snapshot, *choices)
+
     def _matching(self, query: str) -> np.ndarray:
         from evapp.query.selection import matching_rows
 
@@ -634,7 +972,7 @@ class Project(Querying, Queueing, Searching):
     @contextmanager
     def _editing(self, ids: OneOrMore, via: str | None = None) -> Iterator[Edits]:
         with self._workspace.writing() as corpus:
-            yield Edits(self._workspace.db, corpus, listed(ids), via)
+            yield Edits(self._workspace.db, corpus, _listed(ids), via)
 
     @contextmanager
     def _taxonomy(self) -> Iterator[Taxonomy]:
@@ -688,3 +1026,14 @@ def _or_default(reading: ReadOptions | None) -> ReadOptions:
     from evapp.ingest import ReadOptions
 
     return reading or ReadOptions()
+
+
+def _listed(values: OneOrMore) -> list[str]:
+    """Ids and labels are strings, even where a script holds them as numbers."""
+    return [str(values)] if isinstance(values, str | Integral) else list(map(str, values))
+
+
+def _check_positive(**counts: int) -> None:
+    for name, count in counts.items():
+        if count < 1:
+            raise UsageError(f"{name} must be at least 1, not {count}.")

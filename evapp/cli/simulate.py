@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from evapp.cli.common import json_option, pass_project, plugin_options, seed_option, using_option
+from evapp.cli.next import classifier_options, goal_options
 from evapp.cli.output import print_curves, print_json, print_table, say
-from evapp.cli.queueing import classifier_options, goal_options
 
 if TYPE_CHECKING:
     from evapp.active.simulation import LearningPoint, ScreeningRun
