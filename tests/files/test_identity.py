@@ -300,7 +300,9 @@ def test_imported_labels_go_to_their_texts_when_the_ids_are_out_of_date(
     assert project.import_labels(table("l.csv", "id comment label", (1, "odd", "x"))).changed == 1
 
 
-def test_a_row_that_left_is_not_replaced_by_another_customers_with_its_words(add, table, project):
+@pytest.mark.parametrize("place", [0, 3])
+def test_a_row_that_left_is_not_replaced_by_another_customers_with_its_words(add, table, place):
     rows = [("c-1", LATE), ("c-2", TWICE), ("c-3", CRASH)]
     add(table("a.csv", "customer text", ("c-0", RESET), *rows))
-    assert counts(add(table("a.csv", "customer text", *rows, ("c-4", RESET)))) == (1, 0, 3, 0)
+    rows.insert(place, ("c-4", RESET))
+    assert counts(add(table("a.csv", "customer text", *rows))) == (1, 0, 3, 0)

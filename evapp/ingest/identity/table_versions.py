@@ -75,17 +75,18 @@ class TableVersion:
         ids_hold = self._update or (not self._renumbered and self._ids_hold())
         if ids_hold:
             join(self._with_ids, self._holders, lambda x: (x.id, x.digest), self._id_is_enough)
-        join(unnamed, self._own, lambda x: x.digest, lambda *two: not self._compare(*two).different)
+        join(unnamed, self._own, lambda x: x.digest, self._facts_agree)
         if self._mostly_unchanged:
             join(unnamed, earlier, lambda x: x.digest, self._is_updated)
         if self._update:
             join(self._without_ids, self._own + self._named_by_text, lambda x: x.digest)
         if ids_hold or (self._renumbered and self._mostly_unchanged):
-            join(self._with_ids, filter(self.owns, self._holders), lambda x: x.id, self._is_edited)
+            fits = self._is_edited if ids_hold else self._is_only_edited
+            join(self._with_ids, filter(self.owns, self._holders), lambda x: x.id, fits)
         if self._mostly_unchanged:
             owned = list(filter(self.owns, earlier))
             join(unnamed, owned, self._all_facts, self._is_edited_with_its_facts)
-            join(unnamed, owned, self._row_before, self._is_edited)
+            join(unnamed, owned, self._row_before, self._is_only_edited)
 
     def owns(self, document: Version) -> bool:
         """Whether this file may change a document's text, or take its id."""
@@ -172,6 +173,13 @@ class TableVersion:
         return self._id_is_enough(entry, document) and is_edit(
             self._stored.text(document), entry.whole, others
         )
+
+    def _is_only_edited(self, entry: Entry, document: Version) -> bool:
+        """Standing in its place is too little to go by, if the facts have changed as well."""
+        return self._facts_agree(entry, document) and self._is_edited(entry, document)
+
+    def _facts_agree(self, entry: Entry, document: Version) -> bool:
+        return not self._compare(entry, document).different
 
     def _is_edited_with_its_facts(self, entry: Entry, document: Version) -> bool:
         names = tuple(sorted(self._facts(document.fields)))
