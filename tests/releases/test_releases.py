@@ -37,7 +37,8 @@ def plain(value):
 def test_a_project_answers_as_it_did_and_can_be_worked_on(unpack, expected):
     project = unpack("project")
     assert plain(answers(project)) == expected
-    assert project.check() == []
+    # Another version of the stemmer may be installed than the one that made it.
+    assert [mended for mended in project.check() if "has been upgraded" not in mended] == []
     assert project.redo().summary.endswith("undone")
     assert project.add([{"text": "Ask the quokka keeper", "day": "Monday"}]).unchanged == 1
     project.remove(project.search("quokka", mode="keyword")[0].id)

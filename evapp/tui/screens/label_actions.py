@@ -77,12 +77,9 @@ async def label_matching(page: Page, query: str) -> None:
     if free < count:
         choices = {
             "keep": (f"Label {free:,}", "the others keep their label"),
-            "replace": (
-                f"Label all {count:,}",
-                f"in place of the label that {count - free:,} have",
-            ),
+            "replace": (f"Label all {count:,}", "in place of any other label"),
         }
-        choice = await page.ask(Menu(f"{count - free:,} are labelled otherwise", choices))
+        choice = await page.ask(Menu(f"{counted(count - free, 'hit')} labelled otherwise", choices))
     else:
         which = f"that match {query} exactly" if query.strip() else "of the corpus"
         question = f"Give the label {label} to the {counted(count, 'document')} {which}?"
