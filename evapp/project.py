@@ -461,13 +461,7 @@ class Project:
         _check_positive(k=k)
         with self._queue(find, classifier, classifier_options, using, seed) as usual:
             queue = usual.with_strategy(strategy, options)
-            return offer_next(
-                queue,
-                reviews_of(self._workspace),
-                k,
-                self._matching(where) if where else None,
-                explain,
-            )
+            return offer_next(queue, reviews_of(self._workspace), k, self._allowed(where), explain)
 
     def skipped(
         self,
@@ -486,11 +480,7 @@ class Project:
         _check_positive(k=k)
         with self._queue(find, classifier, classifier_options, using) as queue:
             return offer_skipped(
-                queue,
-                reviews_of(self._workspace),
-                k,
-                self._matching(where) if where else None,
-                explain,
+                queue, reviews_of(self._workspace), k, self._allowed(where), explain
             )
 
     def audit(self, k: int = 10, *, seed: int = 0) -> list[Offer]:
@@ -936,6 +926,9 @@ class Project:
         from evapp.query.selection import matching_rows
 
         return matching_rows(self._workspace, query)
+
+    def _allowed(self, where: str | None) -> np.ndarray | None:
+        return self._matching(where) if where else None
 
     def _stored_model(self, id: int | None) -> Artifact:
         from evapp.models.catalogue import require

@@ -24,7 +24,8 @@ def remove(db: Database, corpus: Corpus, keys: Sequence[int], monitor: Monitor) 
     actions.rename_subjects(db, corpus.id, {key: (id, _REMOVED) for key, id, _ in rows})
     index.remove(db, corpus.id, keys)
     maintenance.forget_files(db, list({source for *_, source in rows if source}))
-    maintenance.forget_words(db, corpus.id, _unused_words(db, corpus, monitor))
+    live = maintenance.forget_derived(db, corpus.id)
+    maintenance.forget_words(db, corpus.id, _unused_words(db, corpus, live, monitor))
 
 
 def wipe(db: Database, monitor: Monitor) -> None:
@@ -38,9 +39,13 @@ def wipe(db: Database, monitor: Monitor) -> None:
         ) from error
 
 
-def _unused_words(db: Database, corpus: Corpus, monitor: Monitor) -> list[tuple[str, str]]:
-    """The stem and word of each that no document has now, an earlier version's too."""
-    live = maintenance.forget_derived(db, corpus.id)
+def _unused_words(
+    db: Database, corpus: Corpus, live: np.ndarray, monitor: Monitor
+) -> list[tuple[str, str]]:
+    """The stem and word of each that no document has now, an earlier version's too.
+
+    `live` has the terms that are still in the index.
+    """
     terms, _, stems, words = stored_words.every(db, corpus.id, corpus.terms)
     ids = np.array(terms, np.int64)
     unused = ~np.isin(ids, live)

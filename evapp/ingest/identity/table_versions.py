@@ -11,15 +11,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING
 
 from evapp.corpus.resemblance import Comparison, Facts, facts_of, is_edit
+from evapp.ingest.identity.doubts import Candidates, FileDoubts
 from evapp.ingest.identity.entries import Entry, is_content_id, is_set_aside_id
 from evapp.ingest.identity.pairs import Pairs
 from evapp.store.documents import Version
-
-if TYPE_CHECKING:
-    from evapp.ingest.identity.doubts import Candidates, FileDoubts
 
 _NEIGHBOURS_COMPARED = 4
 _CLASHES_SAMPLED = 200
@@ -32,10 +29,11 @@ class TableVersion:
 
     def __init__(self, file: FileDoubts, stored: Candidates, pairs: Pairs, update: bool) -> None:
         self._file, self._stored, self._pairs, self._update = file, stored, pairs, update
-        self.entries = entries = file.entries
+        entries = file.entries
         self._with_ids = [entry for entry in entries if entry.record.id is not None]
         self._without_ids = [entry for entry in entries if entry.record.id is None]
-        self._holders = [stored.by_id[e.id] for e in self._with_ids if e.id in stored.by_id]
+        self._known_ids = [(e, stored.by_id[e.id]) for e in self._with_ids if e.id in stored.by_id]
+        self._holders = [holder for _, holder in self._known_ids]
         self._row_numbers = {
             name
             for name in entries[0].record.fields
@@ -70,7 +68,9 @@ class TableVersion:
 
     def pair_changed(self) -> None:
         join, unnamed, earlier = self._pairs.join, self._unnamed, self._earlier
-        unchanged = self._file.records - self._file.added - len(self._pairs.open(self.entries))
+        unchanged = (
+            self._file.records - self._file.added - len(self._pairs.open(self._file.entries))
+        )
         self._mostly_unchanged = 0 < 2 * unchanged >= min(self._file.records, len(earlier))
         ids_hold = self._update or (not self._renumbered and self._ids_hold())
         if ids_hold:
@@ -228,23 +228,18 @@ class TableVersion:
 
     @cached_property
     def _same_texts(self) -> list[Version]:
-        digests = dict.fromkeys(entry.digest for entry in self.entries)
+        digests = dict.fromkeys(entry.digest for entry in self._file.entries)
         return [each for digest in digests for each in self._stored.by_digest.get(digest, ())]
 
     @cached_property
     def _with_known_texts(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.digest in self._stored.by_digest]
+        return [entry for entry in self._file.entries if entry.digest in self._stored.by_digest]
 
     @cached_property
     def _named_by_text(self) -> list[Version]:
         """Documents of any file that came without an id, as these rows do."""
         skipped = self._stored.is_skipped
         return [d for d in self._same_texts if is_content_id(d.id) and not skipped(d.source)]
-
-    @cached_property
-    def _known_ids(self) -> list[tuple[Entry, Version]]:
-        by_id = self._stored.by_id
-        return [(entry, by_id[entry.id]) for entry in self._with_ids if entry.id in by_id]
 
     @cached_property
     def _texts_under_their_ids(self) -> int:
